@@ -1,0 +1,69 @@
+//! What a kernel's markers declare, and the layout of its parameters.
+
+use crate::Type;
+use std::ops::Range;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Kernel {
+    pub params: Vec<KernelParam>,
+    /// Runs of parameters that other languages see as one struct or vector, in order.
+    pub aggregates: Vec<Aggregate>,
+    /// Bytes that all the parameters take.
+    pub params_size: u64,
+    pub group_size: Option<[u64; 3]>,
+    pub group_limit: Option<u64>,
+    pub subgroup_size: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KernelParam {
+    pub ty: Type,
+    /// Where it lies when the parameters are laid out as a C struct.
+    pub offset: u64,
+    pub restrict: bool,
+    /// The alignment promised for what a pointer points at.
+    pub pointee_align: Option<u64>,
+    /// The kernel is compiled once for each value of this parameter.
+    pub specialized: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AggregateKind {
+    Struct,
+    Vector,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Aggregate {
+    pub kind: AggregateKind,
+    pub members: Range<usize>,
+    pub offset: u64,
+    pub size: u64,
+    pub align: u64,
+}
+
+impl Kernel {
+    /// Fills in every offset and size, given each aggregate's members and alignment.
+    pub(crate) fn lay_out_params(&mut self) {
+        self.aggregates.sort_by_key(|aggregate| aggregate.members.start);
+        let mut aggregates = self.aggregates.iter_mut().peekable();
+        let (mut index, mut end) = (0, 0u64);
+        while index < self.params.len() {
+            let Some(aggregate) = aggregates.next_if(|next| next.members.start == index) else {
+                let param = &mut self.params[index];
+                param.offset = end.next_multiple_of(param.ty.size());
+                (index, end) = (index + 1, param.offset + param.ty.size());
+                continue;
+            };
+            aggregate.offset = end.next_multiple_of(aggregate.align);
+            end = aggregate.offset;
+            for member in &mut self.params[aggregate.members.clone()] {
+                member.offset = end.next_multiple_of(member.ty.size().min(aggregate.align));
+                end = member.offset + member.ty.size();
+            }
+            (index, end) = (aggregate.members.end, end.next_multiple_of(aggregate.align));
+            aggregate.size = end - aggregate.offset;
+        }
+        self.params_size = end;
+    }
+}

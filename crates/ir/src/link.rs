@@ -1,0 +1,218 @@
+//! Joins programs, and the files they import, into one program without imports.
+//!
+//! The programs given share one namespace, in which a definition replaces a declaration of the
+//! same name. An imported file keeps its own: only what is imported from it, and what that uses,
+//! comes along, renamed where the name is taken.
+
+use crate::ast::{Function, Import, Program};
+use crate::{Diagnostic, Names, Opcode, Type};
+use rustc_hash::FxHashMap;
+
+/// Finds and reads imported files, which linking itself cannot.
+pub trait Loader {
+    /// What identifies the file that `import` names, as seen from the file `importer`.
+    fn locate(&mut self, import: &Import, importer: &str) -> Result<String, Diagnostic>;
+    fn load(&mut self, file: &str) -> Result<Program, Vec<Diagnostic>>;
+}
+
+/// A function's file and its place there.
+type Origin = (usize, usize);
+
+struct File {
+    identity: String,
+    program: Program,
+    /// What each `@name` in the file refers to.
+    scope: FxHashMap<String, Origin>,
+}
+
+impl File {
+    fn new(identity: String, program: Program) -> Self {
+        Self { identity, program, scope: FxHashMap::default() }
+    }
+}
+
+struct Linker {
+    files: Vec<File>,
+    errors: Vec<Diagnostic>,
+}
+
+/// Links `programs`, each with the identity that `loader` would give its file.
+pub fn link(
+    programs: Vec<(String, Program)>,
+    loader: &mut dyn Loader,
+) -> Result<Program, Vec<Diagnostic>> {
+    let roots = programs.len();
+    let files = programs.into_iter().map(|(identity, program)| File::new(identity, program));
+    let mut linker = Linker { files: files.collect(), errors: Vec::new() };
+    (0..roots).for_each(|file| linker.define_own_names(file));
+    let mut next = 0;
+    while next < linker.files.len() {
+        linker.import_into(next, loader);
+        next += 1;
+    }
+    let program = linker.gather(roots);
+    if linker.errors.is_empty() { Ok(program) } else { Err(linker.errors) }
+}
+
+impl Linker {
+    fn function(&self, (file, index): Origin) -> &Function {
+        &self.files[file].program.functions[index]
+    }
+
+    fn define_own_names(&mut self, file: usize) {
+        let File { program, scope, .. } = &mut self.files[file];
+        for (index, function) in program.functions.iter().enumerate() {
+            let entry = scope.entry(function.name.clone()).or_insert((file, index));
+            if program.functions[entry.1].is_marked(Opcode::Extern) {
+                *entry = (file, index);
+            }
+        }
+    }
+
+    fn import_into(&mut self, importer: usize, loader: &mut dyn Loader) {
+        for import in std::mem::take(&mut self.files[importer].program.imports) {
+            let source = match self.open(&import, importer, loader) {
+                Ok(source) => source,
+                Err(errors) => {
+                    self.errors.extend(errors);
+                    continue;
+                }
+            };
+            for wanted in &import.functions {
+                let local = wanted.alias.as_ref().unwrap_or(&wanted.name);
+                let found = self.files[source].scope.get(&wanted.name).copied();
+                let message =
+                    match found.filter(|&origin| self.is_own(source, &wanted.name, origin)) {
+                        None => format!("\"{}\" has no function `@{}`", import.path, wanted.name),
+                        Some(origin) => {
+                            match self.files[importer].scope.insert(local.clone(), origin) {
+                                Some(_) => format!(
+                                    "`@{local}` is imported, but that name is already taken"
+                                ),
+                                None => continue,
+                            }
+                        }
+                    };
+                self.errors.push(Diagnostic::at(&import.position, message));
+            }
+        }
+    }
+
+    /// A file exports what it defines, not what it imports.
+    fn is_own(&self, file: usize, name: &str, origin: Origin) -> bool {
+        origin.0 == file && self.function(origin).name == name
+    }
+
+    fn open(
+        &mut self,
+        import: &Import,
+        importer: usize,
+        loader: &mut dyn Loader,
+    ) -> Result<usize, Vec<Diagnostic>> {
+        let identity =
+            loader.locate(import, &self.files[importer].identity).map_err(|e| vec![e])?;
+        if let Some(known) = self.files.iter().position(|file| file.identity == identity) {
+            return Ok(known);
+        }
+        // Listed before it is read, so that a broken file is reported once.
+        let file = self.files.len();
+        self.files.push(File::new(identity, Program::default()));
+        self.files[file].program = loader.load(&self.files[file].identity)?;
+        self.define_own_names(file);
+        Ok(file)
+    }
+
+    /// The shared namespace of the programs given, and their functions that stay.
+    fn merge_roots(&mut self, roots: usize) -> (FxHashMap<String, Origin>, Vec<Origin>) {
+        let mut shared = FxHashMap::<String, Origin>::default();
+        let origins: Vec<Origin> = (0..roots)
+            .flat_map(|file| (0..self.files[file].program.functions.len()).map(move |i| (file, i)))
+            .collect();
+        let (declared, defined): (Vec<Origin>, _) =
+            origins.iter().partition(|&&origin| self.function(origin).is_marked(Opcode::Extern));
+        for &origin in defined.iter().chain(&declared) {
+            shared.entry(self.function(origin).name.clone()).or_insert(origin);
+        }
+        // A second definition stays, for the checker to report.
+        let stays = |origin: &Origin| {
+            let function = self.function(*origin);
+            !function.is_marked(Opcode::Extern) || shared[&function.name] == *origin
+        };
+        let (kept, replaced): (Vec<Origin>, _) = origins.into_iter().partition(stays);
+        for declaration in replaced {
+            self.compare_signatures(declaration, shared[&self.function(declaration).name]);
+        }
+        (shared, kept)
+    }
+
+    fn compare_signatures(&mut self, declaration: Origin, definition: Origin) {
+        let signature = |function: &Function| {
+            let params = function.params.iter().map(|param| Type::from_name(&param.ty));
+            (params.collect::<Vec<_>>(), function.result.as_ref().map(Type::from_name))
+        };
+        let declaration = self.function(declaration);
+        if signature(declaration) != signature(self.function(definition)) {
+            let name = &declaration.name;
+            let message = format!("`@{name}` is declared here with other types than it has");
+            self.errors.push(Diagnostic::at(&declaration.position, message));
+        }
+    }
+
+    fn gather(&mut self, roots: usize) -> Program {
+        let (shared, mut order) = self.merge_roots(roots);
+        let mut final_names: FxHashMap<Origin, String> =
+            order.iter().map(|&origin| (origin, self.function(origin).name.clone())).collect();
+        let mut names = Names::default();
+        // An imported `@main` is not the program's.
+        shared.keys().map(String::as_str).chain(["main"]).for_each(|name| names.reserve(name));
+        let mut linked = Program::default();
+        while let Some(&origin) = order.get(linked.functions.len()) {
+            let mut function = self.take_body(origin);
+            function.name = final_names[&origin].clone();
+            for instr in function.instrs_mut() {
+                for name in &mut instr.funcs {
+                    let Some(target) = self.resolve(name, origin.0, roots, &shared) else {
+                        let message = format!("`@{name}` is not defined");
+                        // The checker reports these too, with all else that is wrong, unless
+                        // another file's function would be taken for the missing one.
+                        if self.files.len() > roots {
+                            self.errors.push(Diagnostic::at(&instr.position, message));
+                        }
+                        continue;
+                    };
+                    let final_name = final_names.entry(target).or_insert_with(|| {
+                        order.push(target);
+                        names.fresh(&self.function(target).name)
+                    });
+                    name.clone_from(final_name);
+                }
+            }
+            linked.functions.push(function);
+        }
+        linked.structs = self.files.drain(..roots).flat_map(|file| file.program.structs).collect();
+        linked
+    }
+
+    /// Moves a function out, leaving its name and what marks it as a declaration.
+    fn take_body(&mut self, (file, index): Origin) -> Function {
+        let function = &mut self.files[file].program.functions[index];
+        if function.is_marked(Opcode::Extern) {
+            return function.clone();
+        }
+        std::mem::replace(function, Function { name: function.name.clone(), ..Function::default() })
+    }
+
+    fn resolve(
+        &self,
+        name: &str,
+        file: usize,
+        roots: usize,
+        shared: &FxHashMap<String, Origin>,
+    ) -> Option<Origin> {
+        match self.files[file].scope.get(name) {
+            Some(&origin) if origin.0 < roots => shared.get(&self.function(origin).name).copied(),
+            Some(&origin) => Some(origin),
+            None => shared.get(name).copied().filter(|_| file < roots),
+        }
+    }
+}
