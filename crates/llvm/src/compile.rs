@@ -19,9 +19,22 @@ pub struct CompileOptions<'a> {
     pub passes: &'a str,
     /// Without this the module must be valid, for LLVM may crash on one that is not.
     pub verify: bool,
-    pub vectorize_loops: bool,
-    pub vectorize_slp: bool,
+    pub vectorizers: Vectorizers,
+    /// Whether a `default<…>` pipeline unrolls loops that carry no request to.
     pub unroll_loops: bool,
+}
+
+/// Which of LLVM's vectorisers may run.
+///
+/// They are held off with the attribute `noimplicitfloat`, so unless this is
+/// [`Pipeline`](Self::Pipeline), no function has that attribute after the passes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Vectorizers {
+    Off,
+    /// Only the SLP vectoriser, which runs after the pipeline.
+    Slp,
+    /// Those in the pipeline. `default<O2>` has both the loop and the SLP vectoriser.
+    Pipeline,
 }
 
 impl Default for CompileOptions<'_> {
@@ -29,8 +42,7 @@ impl Default for CompileOptions<'_> {
         Self {
             passes: "default<O2>",
             verify: true,
-            vectorize_loops: false,
-            vectorize_slp: false,
+            vectorizers: Vectorizers::Off,
             unroll_loops: true,
         }
     }
@@ -46,6 +58,10 @@ impl Llvm {
 impl TargetMachine {
     /// Compiles a module to a relocatable object file.
     pub fn object(&self, text: &str, options: &CompileOptions) -> Result<Vec<u8>, Error> {
+        // LLVM would refuse as well, but by writing to standard error.
+        if self.target().triple.starts_with("nvptx") {
+            return Err(Error::Codegen("PTX has no object format; ask for assembly".into()));
+        }
         self.with_instance(|machine| {
             self.optimize(machine, text, options)?.emit(machine, api::FILE_OBJECT)
         })
@@ -78,8 +94,16 @@ impl TargetMachine {
         if options.verify {
             module.verify()?;
         }
-        if !options.passes.is_empty() {
-            module.run_passes(machine, options)?;
+        let run = |passes| module.run_passes(machine, passes, options.unroll_loops);
+        if options.vectorizers == Vectorizers::Pipeline {
+            run(options.passes)?;
+        } else {
+            module.hold_off_vectorizers(true);
+            run(options.passes)?;
+            module.hold_off_vectorizers(false);
+        }
+        if options.vectorizers == Vectorizers::Slp {
+            run("function(slp-vectorizer,vector-combine,early-cse,adce)")?;
         }
         Ok(module)
     }
@@ -88,7 +112,7 @@ impl TargetMachine {
 /// The fields drop in order: the module needs its context, and the context its diagnostics.
 struct ParsedModule<'a> {
     module: Owned<api::Module>,
-    _context: Owned<api::Context>,
+    context: Owned<api::Context>,
     diagnostics: Rc<Diagnostics<'a>>,
     api: &'a Api,
 }
@@ -110,7 +134,7 @@ impl<'a> ParsedModule<'a> {
                 return Err(Error::Parse(api.take_message(message).trim_end().into()));
             }
             let module = Owned::new(module, api.LLVMDisposeModule);
-            Self { module, _context: context, diagnostics, api }
+            Self { module, context, diagnostics, api }
         };
         parsed.diagnostics.check().map_err(Error::Parse)?;
         Ok(parsed)
@@ -138,26 +162,43 @@ impl<'a> ParsedModule<'a> {
         self.diagnostics.check().map_err(Error::Verify)
     }
 
+    /// The C interface has switches for the vectorisers, but `default<…>` overrides them. Both
+    /// vectorisers do skip a function that is `noimplicitfloat`. The code generator would then
+    /// avoid vectors too, so the attribute must come off again.
+    fn hold_off_vectorizers(&self, hold: bool) {
+        const NAME: &str = "noimplicitfloat";
+        let api = self.api;
+        // SAFETY: the module and its context are alive, and no function is removed meanwhile.
+        unsafe {
+            let kind = (api.LLVMGetEnumAttributeKindForName)(NAME.as_ptr().cast(), NAME.len());
+            let attribute = (api.LLVMCreateEnumAttribute)(self.context.raw(), kind, 0);
+            let mut function = (api.LLVMGetFirstFunction)(self.module.raw());
+            while !function.is_null() {
+                if hold {
+                    (api.LLVMAddAttributeAtIndex)(function, api::ON_FUNCTION, attribute);
+                } else {
+                    (api.LLVMRemoveEnumAttributeAtIndex)(function, api::ON_FUNCTION, kind);
+                }
+                function = (api.LLVMGetNextFunction)(function);
+            }
+        }
+    }
+
     fn run_passes(
         &self,
         machine: &Owned<api::Machine>,
-        options: &CompileOptions,
+        passes: &str,
+        unroll_loops: bool,
     ) -> Result<(), Error> {
-        let (api, passes) = (self.api, c_string(options.passes)?);
-        let switches = [
-            (api.LLVMPassBuilderOptionsSetLoopVectorization, options.vectorize_loops),
-            // The loop vectoriser also runs when it may only interleave.
-            (api.LLVMPassBuilderOptionsSetLoopInterleaving, options.vectorize_loops),
-            (api.LLVMPassBuilderOptionsSetSLPVectorization, options.vectorize_slp),
-            (api.LLVMPassBuilderOptionsSetLoopUnrolling, options.unroll_loops),
-        ];
+        if passes.is_empty() {
+            return Ok(());
+        }
+        let (api, passes) = (self.api, c_string(passes)?);
         // SAFETY: every object is alive, and no other thread has the module or the machine.
         let outcome = unsafe {
             let tuning = (api.LLVMCreatePassBuilderOptions)();
             let tuning = Owned::new(tuning, api.LLVMDisposePassBuilderOptions);
-            for (set, enabled) in switches {
-                set(tuning.raw(), enabled.into());
-            }
+            (api.LLVMPassBuilderOptionsSetLoopUnrolling)(tuning.raw(), unroll_loops.into());
             let module = self.module.raw();
             api.check((api.LLVMRunPasses)(module, passes.as_ptr(), machine.raw(), tuning.raw()))
         };

@@ -34,7 +34,7 @@ mod library;
 mod target;
 
 pub use builder::FunctionBuilder;
-pub use compile::CompileOptions;
+pub use compile::{CompileOptions, Vectorizers};
 pub use error::Error;
 pub use ir::*;
 pub use jit::LoadedObject;

@@ -16,6 +16,7 @@ pub const RELOCATION_PIC: c_int = 2;
 pub const CODE_MODEL_DEFAULT: c_int = 0;
 pub const FILE_ASSEMBLY: c_int = 0;
 pub const FILE_OBJECT: c_int = 1;
+pub const ON_FUNCTION: c_uint = c_uint::MAX;
 
 macro_rules! opaque {
     ($($name:ident),*) => {
@@ -23,7 +24,7 @@ macro_rules! opaque {
     };
 }
 
-opaque!(Buffer, Context, Diagnostic, Failure, Module, PassOptions);
+opaque!(Attribute, Buffer, Context, Diagnostic, Failure, Function, Module, PassOptions);
 opaque!(DataLayout, Machine, Target);
 opaque!(Dylib, Generator, Jit, JitBuilder, Session);
 
@@ -78,10 +79,14 @@ functions! {
     fn LLVMPrintModuleToString(*mut Module) -> *mut c_char;
     fn LLVMDisposeModule(*mut Module);
 
+    fn LLVMGetFirstFunction(*mut Module) -> *mut Function;
+    fn LLVMGetNextFunction(*mut Function) -> *mut Function;
+    fn LLVMGetEnumAttributeKindForName(*const c_char, usize) -> c_uint;
+    fn LLVMCreateEnumAttribute(*mut Context, c_uint, u64) -> *mut Attribute;
+    fn LLVMAddAttributeAtIndex(*mut Function, c_uint, *mut Attribute);
+    fn LLVMRemoveEnumAttributeAtIndex(*mut Function, c_uint, c_uint);
+
     fn LLVMCreatePassBuilderOptions() -> *mut PassOptions;
-    fn LLVMPassBuilderOptionsSetLoopVectorization(*mut PassOptions, Bool);
-    fn LLVMPassBuilderOptionsSetLoopInterleaving(*mut PassOptions, Bool);
-    fn LLVMPassBuilderOptionsSetSLPVectorization(*mut PassOptions, Bool);
     fn LLVMPassBuilderOptionsSetLoopUnrolling(*mut PassOptions, Bool);
     fn LLVMRunPasses(*mut Module, *const c_char, *mut Machine, *mut PassOptions) -> *mut Failure;
     fn LLVMDisposePassBuilderOptions(*mut PassOptions);
