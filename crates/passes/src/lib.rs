@@ -1,0 +1,19 @@
+//! SSA, analyses, optimisation, barrier splitting and vectorising.
+//!
+//! `pipeline.rs` gives the order of the passes, and each pass has a file of its own. This crate
+//! knows nothing of LLVM or of devices. It is internal to brilgpu and has no stable API.
+
+#![forbid(unsafe_code)]
+
+pub mod analysis;
+mod pipeline;
+mod scalar;
+mod split;
+pub mod ssa;
+mod stages;
+pub mod vector;
+
+pub use pipeline::compile_for_cpu;
+pub use scalar::Known;
+pub use split::DONE;
+pub use stages::{VECTORISE, kernel_after, stage_names};

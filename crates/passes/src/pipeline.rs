@@ -1,0 +1,140 @@
+//! The order of the passes.
+
+use crate::analysis::{Cfg, Loops};
+use crate::scalar::{self, Known};
+use crate::split::{self, Regions};
+use crate::ssa::{Block, Function, Kind, verify};
+use crate::vector::{self, GroupProgram, Machine};
+use brilgpu_ir::{Diagnostic, FuncId, Module, Opcode, Target};
+
+const MAX_LOOP_DEPTH: usize = 64;
+const MAX_REGION_INSTRUCTIONS: usize = 2_000_000;
+
+/// A step that keeps the kernel one scalar function.
+pub(crate) struct Pass {
+    pub name: &'static str,
+    run: fn(&mut Function),
+}
+
+/// What follows [`build`], for every target.
+pub(crate) const SCALAR_PASSES: &[Pass] = &[
+    Pass { name: "reducible", run: scalar::make_reducible },
+    Pass { name: "unroll", run: scalar::unroll_array_loops },
+    Pass { name: "private-arrays", run: scalar::promote_private_arrays },
+    Pass { name: "if-convert", run: scalar::convert_branches },
+    Pass { name: "hoist", run: scalar::hoist_invariants },
+    Pass { name: "number-values", run: scalar::number_values },
+    Pass { name: "spaces", run: scalar::infer_spaces },
+    Pass { name: "fold", run: scalar::simplify },
+    Pass { name: "dead-code", run: scalar::remove_dead_code },
+];
+
+/// Compiles a kernel to run a group on one CPU thread. `known` must give both sizes.
+pub fn compile_for_cpu(
+    module: &Module,
+    kernel: FuncId,
+    known: &Known,
+    machine: &Machine,
+) -> Result<GroupProgram, Diagnostic> {
+    let function = optimise(module, kernel, known, SCALAR_PASSES)?;
+    refuse_undefined(module, &function)?;
+    let regions = split_at_barriers(module, kernel, function)?;
+    let (group, subgroup) = known.group_size.zip(known.subgroup_size).expect("a launch has sizes");
+    let program = vector::vectorise(regions, group, subgroup, machine);
+    for region in &program.regions {
+        check(&region.function, "vectorise");
+        let is_uniform = |block: Block| {
+            region.function[block].exit.operand().is_none_or(|c| region.shape(c).is_uniform())
+        };
+        assert!(region.cfg.order().iter().copied().all(is_uniform), "a divergent branch was left");
+    }
+    Ok(program)
+}
+
+/// Builds the kernel's SSA form, then runs `passes`.
+pub(crate) fn optimise(
+    module: &Module,
+    kernel: FuncId,
+    known: &Known,
+    passes: &[Pass],
+) -> Result<Function, Diagnostic> {
+    let mut function = build(module, kernel, known)?;
+    for pass in passes {
+        (pass.run)(&mut function);
+        check(&function, pass.name);
+    }
+    Ok(function)
+}
+
+/// These steps go together: an array's size is known only after folding, and the function means
+/// what the kernel does only once each array is in its place.
+fn build(module: &Module, kernel: FuncId, known: &Known) -> Result<Function, Diagnostic> {
+    let mut function = scalar::inline(module, kernel)?;
+    scalar::specialise(&mut function, known);
+    scalar::simplify(&mut function);
+    scalar::place_arrays(&mut function)?;
+    check(&function, "inline");
+    let cfg = Cfg::new(&function);
+    if Loops::nest_deeper_than(&cfg, MAX_LOOP_DEPTH) {
+        return Err(too_large(
+            module,
+            kernel,
+            format!("nests loops more than {MAX_LOOP_DEPTH} deep"),
+        ));
+    }
+    Ok(function)
+}
+
+pub(crate) fn split_at_barriers(
+    module: &Module,
+    kernel: FuncId,
+    function: Function,
+) -> Result<Regions, Diagnostic> {
+    let regions = split::split(function, MAX_REGION_INSTRUCTIONS).ok_or_else(|| {
+        too_large(
+            module,
+            kernel,
+            format!(
+                "has more than {MAX_REGION_INSTRUCTIONS} instructions once split at its barriers"
+            ),
+        )
+    })?;
+    regions.functions.iter().for_each(|region| check(region, "split"));
+    Ok(regions)
+}
+
+fn too_large(module: &Module, kernel: FuncId, problem: String) -> Diagnostic {
+    Diagnostic::at(
+        &module[kernel].position,
+        format!("the kernel `@{}` {problem}", module[kernel].name),
+    )
+}
+
+/// Refuses what has no definition, now that folding has removed the branches that are not taken.
+fn refuse_undefined(module: &Module, function: &Function) -> Result<(), Diagnostic> {
+    for (_, value) in Cfg::new(function).insts(function) {
+        let message = match function[value].kind {
+            Kind::Op(op, Target::Func(callee)) if op.code == Opcode::Call => {
+                format!(
+                    "`@{}` is declared `extern`, and no linked file defines it",
+                    module[callee].name
+                )
+            }
+            Kind::Op(op, _) if op.info().library => {
+                format!("the device library has no `{op}` for this type")
+            }
+            _ => continue,
+        };
+        return Err(Diagnostic::at(&function[value].position, message));
+    }
+    Ok(())
+}
+
+/// Runs the verifier, in debug builds and so in the tests.
+fn check(function: &Function, pass: &str) {
+    if cfg!(debug_assertions)
+        && let Err(problem) = verify(function)
+    {
+        panic!("after the pass `{pass}`: {problem}");
+    }
+}

@@ -1,0 +1,110 @@
+//! Splits a kernel at its barriers into regions (Karrenberg and Hack, CC 2012).
+//!
+//! A region is what one item does from the start, or from a barrier, until it next waits or
+//! returns. It is a function whose result is the region to run next, or [`DONE`]. A group is run
+//! by taking all its items through one region, then through the next.
+//!
+//! ```text
+//! x: f32 = load p;  barrier;  store q x;
+//! =>  region 0:  x: f32 = load p;  save.slot0 x;  ret 1
+//!     region 1:  x: f32 = restore.slot0;  store q x;  ret DONE
+//! ```
+
+mod extract;
+mod liveness;
+mod recompute;
+mod rejoin;
+mod seams;
+mod sharing;
+
+pub(crate) use rejoin::rejoin;
+pub(crate) use sharing::Sharing;
+
+use crate::analysis::{Cfg, Divergence, Loops, Origins, Scope};
+use crate::scalar::{hoist_invariants, normalise, number_values, simplify};
+use crate::ssa::{Block, Exit, Function, Kind, Slot, demote};
+use brilgpu_ir::{Opcode, Type};
+use cranelift_entity::{EntitySet, PrimaryMap};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The result of a region whose item has returned. No barrier leads to region 0, the start.
+pub const DONE: u64 = 0;
+
+pub(crate) struct Regions {
+    pub functions: Vec<Function>,
+    pub slots: PrimaryMap<Slot, Type>,
+}
+
+/// Fails if the regions together would have more than `max_size` instructions.
+pub(crate) fn split(mut kernel: Function, max_size: usize) -> Option<Regions> {
+    normalise(&mut kernel);
+    let no_slots = EntitySet::new();
+    let divergence = Divergence::new(&kernel, &Cfg::new(&kernel), Scope::group(&kernel, &no_slots));
+    seams::add_barriers(&mut kernel, &divergence);
+    let resumes = cut_at_barriers(&mut kernel);
+    let cfg = Cfg::new(&kernel);
+    recompute::recompute_cheap_values(&mut kernel, &cfg, &resumes, &divergence);
+    let live = liveness::live_into(&kernel, &cfg, &resumes);
+    let origins = Origins::new(&kernel, &cfg);
+    let variables = demote(&mut kernel, &cfg, |_, _| true);
+    let mut slots = PrimaryMap::new();
+    let mut kept = BTreeMap::new();
+    let mut keep = |&value: &_| {
+        let (ty, origin) = (kernel.ty(value), origins.of(&kernel, value));
+        let slot = *kept.entry(value).or_insert_with(|| slots.push(ty));
+        extract::Kept { variable: variables[&value], slot, ty, origin }
+    };
+    let kept = std::iter::once(Vec::new())
+        .chain(live.iter().map(|values| values.iter().map(&mut keep).collect()));
+    let starts: Vec<_> = std::iter::once(kernel.entry).chain(resumes).zip(kept).collect();
+    let extractor = extract::Extractor::new(&kernel, Loops::new(&cfg), &starts);
+    let (mut functions, mut size) = (Vec::new(), 0);
+    for index in 0..starts.len() {
+        let region = extractor.region(index, max_size)?;
+        let region = tidy(region);
+        size += Cfg::new(&region).insts(&region).count();
+        functions.push((size <= max_size).then_some(region)?);
+    }
+    Some(Regions { functions, slots })
+}
+
+/// What a region may return.
+pub(crate) fn results(region: &Function) -> BTreeSet<u64> {
+    let cfg = Cfg::new(region);
+    cfg.order().iter().filter_map(|&block| region.bits(region[block].exit.result()?)).collect()
+}
+
+/// Ends a block at each barrier, and returns the blocks that follow them.
+fn cut_at_barriers(function: &mut Function) -> Vec<Block> {
+    let mut resumes = Vec::new();
+    for &original in Cfg::new(function).order() {
+        let mut block = original;
+        for value in std::mem::take(&mut function[original].insts) {
+            if !function[value].is(Opcode::Barrier) {
+                function[block].insts.push(value);
+                continue;
+            }
+            let resume = function.add_block();
+            function[resume].exit =
+                std::mem::replace(&mut function[block].exit, Exit::jump(resume));
+            resumes.push(resume);
+            block = resume;
+        }
+    }
+    resumes
+}
+
+fn tidy(mut region: Function) -> Function {
+    simplify(&mut region);
+    // A value that only passes through is in its slot already.
+    for &block in Cfg::new(&region).order() {
+        region.retain(block, |region, value| match region[value].kind {
+            Kind::Save(slot) => !matches!(region[region[value].args[0]].kind, Kind::Restore(from, _) if from == slot),
+            _ => true,
+        });
+    }
+    hoist_invariants(&mut region);
+    number_values(&mut region);
+    simplify(&mut region);
+    region
+}

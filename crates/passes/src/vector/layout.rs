@@ -1,0 +1,129 @@
+//! How a group's items are dealt out to vector lanes.
+
+use crate::analysis::{Cfg, Loops, Scope};
+use crate::ssa::{Function, Slot};
+use brilgpu_ir::Opcode;
+use cranelift_entity::EntitySet;
+
+/// The most items that run at once, so that a mask of them fits 64 bits.
+pub const MAX_WIDTH: u64 = 64;
+
+/// Within a buffer no larger than this, the low 32 bits of an address decide it.
+pub const SMALL_BUFFER_BYTES: u64 = (1 << 31) - (1 << 27);
+
+/// What vectorising depends on, besides the kernel and its group size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Machine {
+    /// 32-bit lanes in one of the processor's vectors.
+    pub lanes: u64,
+    /// How many items to run at once, if the user has said: a power of two up to [`MAX_WIDTH`].
+    pub width: Option<u64>,
+    /// Each pointer argument is inside a buffer of at most [`SMALL_BUFFER_BYTES`].
+    pub small_buffers: bool,
+}
+
+/// The arrangement of a kernel's items, which all its regions share.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    /// Items along each axis. It is the group's own size, or all its items in one row.
+    pub extent: [u64; 3],
+    pub lanes: u64,
+    /// The kernel uses subgroups, so each is one vector.
+    pub by_subgroup: bool,
+}
+
+/// The items that run at once: `columns` vectors side by side, in each of `rows` rows. Several
+/// vectors hide the latency of the dependent chains that GPU kernels are full of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tile {
+    pub lanes: u64,
+    pub columns: u64,
+    pub rows: u64,
+}
+
+impl Tile {
+    pub const SCALAR: Self = Self { lanes: 1, columns: 1, rows: 1 };
+
+    pub fn row_length(self) -> u64 {
+        self.lanes * self.columns
+    }
+
+    pub fn width(self) -> u64 {
+        self.row_length() * self.rows
+    }
+
+    pub(super) fn scope(self, varying_slots: &EntitySet<Slot>) -> Scope<'_> {
+        Scope::tile(self.lanes, self.rows, varying_slots)
+    }
+}
+
+impl Layout {
+    pub(super) fn choose(
+        regions: &[Function],
+        group: [u64; 3],
+        subgroup: u64,
+        machine: &Machine,
+    ) -> Self {
+        let by_subgroup = regions.iter().any(uses_subgroups);
+        let items: u64 = group.iter().product();
+        let widest = machine.width.unwrap_or(machine.lanes).min(machine.lanes);
+        let lanes = if by_subgroup { subgroup } else { widest.min(items.next_power_of_two()) };
+        // Rows keep addresses affine, which is worth leaving up to half the lanes idle.
+        let keeps_rows =
+            if by_subgroup { group[0].is_multiple_of(lanes) } else { 2 * group[0] >= lanes };
+        Self { extent: if keeps_rows { group } else { [items, 1, 1] }, lanes, by_subgroup }
+    }
+
+    /// The length of a row, padded to whole vectors.
+    pub fn pitch(&self) -> u64 {
+        self.extent[0].next_multiple_of(self.lanes)
+    }
+
+    /// The items of a group, with that padding.
+    pub fn padded_items(&self) -> u64 {
+        self.pitch() * self.extent[1] * self.extent[2]
+    }
+
+    pub(super) fn is_free_choice(&self, machine: &Machine) -> bool {
+        !self.by_subgroup && machine.width.is_none() && self.lanes > 1
+    }
+
+    pub(super) fn tile_for(&self, region: &Function, machine: &Machine) -> (Tile, &'static str) {
+        const VECTORS_IN_A_LOOP: u64 = 4;
+        const MAX_SIZE_TO_REPEAT: usize = 500;
+        let cfg = Cfg::new(region);
+        let loops = Loops::new(&cfg).all().next().is_some();
+        let (vectors, reason) = match machine.width {
+            _ if self.by_subgroup => (1, "the kernel uses subgroups, and each is one vector"),
+            Some(width) => (width / self.lanes, "that width was asked for"),
+            None if loops && cfg.insts(region).count() <= MAX_SIZE_TO_REPEAT => {
+                (VECTORS_IN_A_LOOP, "several vectors at once hide the latency of its loops")
+            }
+            None => (1, "one vector keeps the processor busy"),
+        };
+        let most = vectors.min(MAX_WIDTH / self.lanes);
+        let largest_part =
+            |whole: u64, most: u64| (1..=most).rfind(|&n| whole.is_multiple_of(n)).unwrap_or(1);
+        let columns =
+            if self.lanes == 1 { 1 } else { largest_part(self.pitch() / self.lanes, most) };
+        (
+            Tile { lanes: self.lanes, columns, rows: largest_part(self.extent[1], most / columns) },
+            reason,
+        )
+    }
+}
+
+fn uses_subgroups(region: &Function) -> bool {
+    use Opcode::*;
+    Cfg::new(region).insts(region).filter_map(|(_, value)| region[value].opcode()).any(|code| {
+        matches!(
+            code,
+            SubgroupId
+                | SubgroupLane
+                | SubgroupActive
+                | SubgroupShuffle
+                | SubgroupBallot
+                | SubgroupBarrier
+        )
+    })
+}
