@@ -1,0 +1,27 @@
+//! The reference interpreter, which is the definition of the language. It runs a checked module
+//! as written, and stops at the first rule that the program breaks.
+//!
+//! One `engine` runs all code, over the checked arrays of `memory`. What only one side can do is
+//! in `host`, which asks a [`Device`] for it, and in `kernel`, which schedules work-items.
+//! [`ReferenceDevice`] is the device whose kernels are interpreted too.
+//!
+//! This crate is internal to brilgpu and has no stable API.
+
+#![forbid(unsafe_code)]
+
+mod device;
+mod engine;
+mod fault;
+mod host;
+mod kernel;
+pub mod limits;
+mod memory;
+mod reference;
+mod unimplemented;
+mod value;
+
+pub use device::Device;
+pub use fault::Fault;
+pub use host::run_main;
+pub use reference::{DeviceMemory, LoadedModule, ReferenceDevice};
+pub use unimplemented::find_unimplemented;

@@ -1,0 +1,47 @@
+//! What host code asks of a device.
+
+use crate::Fault;
+use brilgpu_ir::{DataId, FuncId, Geometry, Limits, Vendor};
+use std::io::Write;
+
+/// A device that holds the module being run. Requests take effect in the order they are made.
+///
+/// The host has already checked that every range lies within one live allocation or one of the
+/// module's data. A program that uses no device calls none of these methods.
+pub trait Device {
+    fn vendor(&mut self) -> Result<Vendor, Fault>;
+
+    fn limits(&mut self) -> Result<Limits, Fault>;
+
+    /// The address of that many new bytes. Like every device address, it is from 1 up to 2^61.
+    fn allocate(&mut self, bytes: u64) -> Result<u64, Fault>;
+
+    fn free(&mut self, address: u64) -> Result<(), Fault>;
+
+    /// If some of the bytes are unwritten, `written` has a flag for each. A device that does not
+    /// track this ignores it.
+    fn write(&mut self, address: u64, bytes: &[u8], written: Option<&[bool]>) -> Result<(), Fault>;
+
+    /// Gives a flag for each byte if the device knows that some are unwritten, else `None`.
+    fn read(&mut self, address: u64, bytes: &mut [u8]) -> Result<Option<Vec<bool>>, Fault>;
+
+    /// Copies within the device. The ranges may overlap.
+    fn copy(&mut self, to: u64, from: u64, bytes: u64) -> Result<(), Fault>;
+
+    /// Where the module's data lies. It is never asked of shared or library data.
+    fn data_address(&mut self, data: DataId) -> Result<u64, Fault>;
+
+    /// `args` has the bits of each parameter, or the element count for a `ptr.shared`. A pointer
+    /// is null, or within an allocation or at its end. The geometry has not been admitted, and
+    /// may have no groups.
+    fn launch(
+        &mut self,
+        kernel: FuncId,
+        geometry: &Geometry,
+        args: &[u64],
+        out: &mut (dyn Write + Send),
+    ) -> Result<(), Fault>;
+
+    /// Waits for every launch.
+    fn sync(&mut self) -> Result<(), Fault>;
+}

@@ -1,0 +1,142 @@
+//! Runs one thread of a program, on the host or in a kernel.
+//!
+//! The [`fast`] loop takes the common steps. Any other is run here as an [`Execution`], which
+//! reads the instruction itself and says what it means. What differs between host and device is
+//! left to a [`Side`].
+
+mod access;
+mod arithmetic;
+mod control;
+mod fast;
+mod operands;
+mod output;
+mod places;
+mod program;
+mod step;
+mod thread;
+
+pub use access::same_size;
+pub use program::Program;
+pub use thread::Thread;
+
+use crate::Fault;
+use crate::memory::Memory;
+use brilgpu_ir::opcode::Effect;
+use brilgpu_ir::{Function, Instr, Module, Opcode, Type};
+use std::io::Write;
+use step::Step;
+
+pub struct Engine<'a> {
+    pub module: &'a Module,
+    pub program: &'a Program,
+    pub memory: &'a mut Memory,
+    pub out: &'a mut (dyn Write + Send),
+    /// Instructions so far, counted as `brili -p` does.
+    pub executed: u64,
+    /// What the tags of `any` values refer to.
+    dynamic_types: Vec<Type>,
+}
+
+/// One instruction being run by one thread.
+pub struct Execution<'e, 'a> {
+    pub engine: &'e mut Engine<'a>,
+    pub thread: &'e mut Thread,
+    pub function: &'a Function,
+    pub instr: &'a Instr,
+    step: &'a Step,
+}
+
+/// Where a thread goes after an instruction.
+pub enum Flow<Wait> {
+    Next,
+    To(usize),
+    /// It stays at the instruction until [`Thread::resume`].
+    Waits(Wait),
+    Returned,
+}
+
+/// The instructions whose meaning depends on where they run.
+pub trait Side {
+    /// What a thread may stop to wait for.
+    type Wait;
+
+    fn execute(&mut self, execution: &mut Execution) -> Result<Flow<Self::Wait>, Fault>;
+
+    /// Allows an `alloc.private` of `size` bytes, which brings the thread's own to `total`.
+    fn admit_private(&mut self, thread: &Thread, size: u64, total: u64) -> Result<(), Fault>;
+}
+
+impl<'a> Engine<'a> {
+    pub fn new(
+        module: &'a Module,
+        program: &'a Program,
+        memory: &'a mut Memory,
+        out: &'a mut (dyn Write + Send),
+    ) -> Self {
+        Self { module, program, memory, out, executed: 0, dynamic_types: Vec::new() }
+    }
+
+    /// Runs the thread until it waits, or until it returns, which gives `None`.
+    pub fn run<S: Side>(
+        &mut self,
+        thread: &mut Thread,
+        side: &mut S,
+    ) -> Result<Option<S::Wait>, Fault> {
+        let program = self.program;
+        loop {
+            self.executed += fast::run(program, thread, self.memory);
+            let step = &program.steps[thread.pc];
+            let (function, instr) = program.source(self.module, thread.pc);
+            self.executed += u64::from(step.cost);
+            match (Execution { engine: self, thread, function, instr, step }).execute(side) {
+                Ok(Flow::Next) => thread.pc += 1,
+                Ok(Flow::To(target)) => thread.pc = target,
+                Ok(Flow::Waits(wait)) => return Ok(Some(wait)),
+                Ok(Flow::Returned) => return Ok(None),
+                Err(fault) => return Err(self.locate(fault, thread)),
+            }
+        }
+    }
+}
+
+impl Execution<'_, '_> {
+    fn execute<S: Side>(&mut self, side: &mut S) -> Result<Flow<S::Wait>, Fault> {
+        use Opcode::*;
+        let info = self.instr.op.info();
+        match self.instr.op.code {
+            Jmp | Br => return self.branch().map(Flow::To),
+            Guard => return self.guard(),
+            Call => return self.call(),
+            Ret => return self.ret(),
+            Speculate => self.speculate(),
+            Commit => self.commit(),
+            Const => self.constant(),
+            Id | Specialize | Set | Get | Undef => self.copy(),
+            Phi => self.phi(),
+            Select => self.select(),
+            Load | AtomicLoad => self.load(),
+            Store | AtomicStore => self.store(),
+            Atomic | AtomicCas => self.atomic(),
+            Ptradd => self.ptradd(),
+            Ptrcast | Inttoptr => self.cast_to_pointer(),
+            MemCopy => self.copy_elements(),
+            MemFill => self.fill_elements(),
+            AllocPrivate => self.allocate_private(side),
+            Print => self.print(),
+            Printf => self.printf(),
+            Assert => self.assert(),
+            Trap => Err(Fault::new("the program reached a `trap`")),
+            Nop | Fence => Ok(()),
+            _ if info.effect == Effect::Marker => Ok(()),
+            _ if info.library => Err(Fault::new(crate::unimplemented::message(self.instr))),
+            Finf | Fnan => self.arithmetic(),
+            _ if matches!(info.effect, Effect::Pure | Effect::Partial)
+                && !self.instr.args.is_empty() =>
+            {
+                self.arithmetic()
+            }
+            _ => return side.execute(self),
+        }?;
+        Ok(Flow::Next)
+    }
+}

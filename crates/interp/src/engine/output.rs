@@ -1,0 +1,59 @@
+//! `print`, `printf` and `assert`.
+
+use super::Execution;
+use crate::Fault;
+use crate::memory::{Extent, Intent};
+use brilgpu_ir::format::{self, Printf};
+use brilgpu_ir::{Target, Type};
+
+impl<'a> Execution<'_, 'a> {
+    fn printed_values(&self) -> Result<Vec<(Type, u64)>, Fault> {
+        let operands = (0..self.instr.args.len()).map(|index| self.known(index));
+        operands.map(|operand| operand.map(|known| (known.ty, known.value.bits))).collect()
+    }
+
+    /// The format or message that the instruction names, if it names one.
+    fn text(&self) -> &'a [u8] {
+        match self.instr.target {
+            Target::Data(data) => self.engine.module[data].as_c_string(),
+            _ => &[],
+        }
+    }
+
+    pub(super) fn print(&mut self) -> Result<(), Fault> {
+        let values = self.printed_values()?;
+        format::print(self.engine.out, values).map_err(Fault::Output)
+    }
+
+    pub(super) fn printf(&mut self) -> Result<(), Fault> {
+        let format = Printf::parse(self.text()).map_err(Fault::new)?;
+        let text = format.render(&self.printed_values()?, |index| self.string(index))?;
+        self.engine.out.write_all(&text).map_err(Fault::Output)
+    }
+
+    /// The bytes that an operand points to, up to the first zero.
+    fn string(&self, index: usize) -> Result<Vec<u8>, Fault> {
+        let place = self.reach(index, Extent::bytes(1), Intent::Read)?;
+        let contents = self.engine.memory.contents(place);
+        for offset in place.offset..contents.len() {
+            let byte = contents.load(offset, 1);
+            if !byte.is_known() {
+                return Err(self.blame(index, "points to a string with an unwritten byte"));
+            }
+            if byte.bits == 0 {
+                return Ok(contents.bytes(place.offset, offset - place.offset).to_vec());
+            }
+        }
+        Err(self.blame(index, "points to a string with no zero before the end of its array"))
+    }
+
+    pub(super) fn assert(&self) -> Result<(), Fault> {
+        if self.known(0)?.value.bits != 0 {
+            return Ok(());
+        }
+        Err(Fault::new(match self.text() {
+            [] => "assertion failed".to_owned(),
+            text => format!("assertion failed: {}", String::from_utf8_lossy(text)),
+        }))
+    }
+}

@@ -1,0 +1,108 @@
+//! Host code: `@main`, and the instructions that only the host has.
+//!
+//! The host keeps a record of every device array that it can point to, at the device's own
+//! address. So it checks bounds and lifetimes itself, and a device need check nothing.
+
+mod arguments;
+mod arrays;
+mod launch;
+
+use crate::engine::{Engine, Execution, Flow, Program, Side, Thread};
+use crate::limits::MAX_STACK_BYTES;
+use crate::memory::Memory;
+use crate::value::Value;
+use crate::{Device, Fault};
+use brilgpu_ir::opcode::Variant;
+use brilgpu_ir::{DataId, Diagnostic, FunctionKind, Module, Opcode, Target};
+use cranelift_entity::SecondaryMap;
+use std::convert::Infallible;
+use std::io::Write;
+use std::time::Instant;
+
+/// Runs `@main`, and gives the number of host instructions that it executed.
+///
+/// However it ends, the device memory that the program allocated has been freed.
+pub fn run_main(
+    module: &Module,
+    args: &[String],
+    device: &mut dyn Device,
+    out: &mut (dyn Write + Send),
+) -> Result<u64, Fault> {
+    let main = module.find("main").ok_or_else(|| Fault::new("there is no `@main` to run"))?;
+    if module[main].kind != FunctionKind::Plain {
+        let message = "`@main` must be a host function with a body";
+        return Err(Diagnostic::at(&module[main].position, message).into());
+    }
+    let args = arguments::parse(&module[main], args)?;
+    let (program, mut memory) = (Program::new(module, main), Memory::host());
+    let mut engine = Engine::new(module, &program, &mut memory, out);
+    let mut host = Host { device, data: SecondaryMap::new(), started: Instant::now(), busy: false };
+    let mut thread = Thread::default();
+    thread.start(&program, 0, &args);
+    let outcome = engine.run(&mut thread, &mut host).and_then(|_| host.finish(&engine));
+    host.free_remaining(engine.memory);
+    outcome.map(|()| engine.executed)
+}
+
+struct Host<'d> {
+    device: &'d mut dyn Device,
+    /// A pointer to each of the module's data that has been asked for.
+    data: SecondaryMap<DataId, Option<Value>>,
+    started: Instant,
+    /// A launch may still be running.
+    busy: bool,
+}
+
+impl Host<'_> {
+    fn sync(&mut self) -> Result<(), Fault> {
+        if std::mem::take(&mut self.busy) { self.device.sync() } else { Ok(()) }
+    }
+
+    fn finish(&mut self, engine: &Engine) -> Result<(), Fault> {
+        self.sync()?;
+        arrays::check_for_leaks(engine)
+    }
+
+    /// The bits of a question about the device or the time.
+    fn answer(&mut self, execution: &Execution) -> Result<u64, Fault> {
+        let op = execution.instr.op;
+        Ok(match op.code {
+            Opcode::Clock => self.started.elapsed().as_secs_f64().to_bits(),
+            Opcode::TargetIs => (op.variant == Variant::Vendor(self.device.vendor()?)).into(),
+            Opcode::DeviceMaxGroupSize => self.device.limits()?.max_group_size,
+            Opcode::DeviceMaxSharedBytes => self.device.limits()?.max_shared_bytes,
+            Opcode::DeviceMaxPrivateBytes => self.device.limits()?.max_private_bytes,
+            Opcode::DeviceComputeUnits => self.device.limits()?.compute_units,
+            Opcode::DeviceSubgroupSize => self.device.limits()?.subgroup_size,
+            _ => return Err(Fault::new(format!("`{op}` can run only in a kernel"))),
+        })
+    }
+}
+
+impl Side for Host<'_> {
+    type Wait = Infallible;
+
+    fn execute(&mut self, execution: &mut Execution) -> Result<Flow<Infallible>, Fault> {
+        match (execution.instr.op.code, execution.instr.target) {
+            (Opcode::Alloc | Opcode::AllocDevice, _) => self.allocate(execution),
+            (Opcode::Free, _) => self.free(execution),
+            (Opcode::Copy, _) => self.copy(execution),
+            (Opcode::Address, Target::Data(data)) => {
+                self.data_pointer(execution.engine, data).and_then(|data| execution.give(data))
+            }
+            (Opcode::Launch, Target::Func(kernel)) => self.launch(execution, kernel),
+            (Opcode::Sync, _) => self.sync(),
+            _ => self.answer(execution).and_then(|bits| execution.give_bits(bits)),
+        }?;
+        Ok(Flow::Next)
+    }
+
+    fn admit_private(&mut self, _: &Thread, _: u64, total: u64) -> Result<(), Fault> {
+        if total > MAX_STACK_BYTES {
+            return Err(Fault::new(format!(
+                "stack overflow: private arrays need {total} bytes, and the host has {MAX_STACK_BYTES}"
+            )));
+        }
+        Ok(())
+    }
+}

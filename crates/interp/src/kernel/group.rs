@@ -1,0 +1,114 @@
+//! Runs the items of one group, from barrier to barrier.
+//!
+//! Between barriers, subgroups cannot wait for each other. So each in turn runs until all its
+//! lanes have returned or reached a barrier, and then the barrier opens.
+
+use super::position::Grid;
+use super::subgroup::{self, Lane, State};
+use super::{Launch, Wait};
+use crate::Fault;
+use crate::engine::{Engine, Thread};
+use crate::value::Value;
+
+pub struct Scheduler {
+    items: Vec<Lane>,
+    subgroup_size: usize,
+    /// Runs each item first. Only one that stops to wait keeps a thread of its own, so a kernel
+    /// that never waits stays in the processor's cache.
+    spare: Thread,
+}
+
+impl Scheduler {
+    pub fn new(grid: &Grid) -> Self {
+        let items = (0..grid.geometry.group_size()).map(|_| Lane::default()).collect();
+        Self { items, subgroup_size: grid.subgroup_size as usize, spare: Thread::default() }
+    }
+
+    pub fn run_group(
+        &mut self,
+        engine: &mut Engine,
+        launch: &mut Launch,
+        args: &[Value],
+    ) -> Result<(), Fault> {
+        self.items.iter_mut().for_each(|item| item.state = State::NotStarted);
+        loop {
+            for first in (0..self.items.len()).step_by(self.subgroup_size) {
+                self.run_subgroup(engine, launch, args, first)?;
+            }
+            if !self.open_barrier(engine, launch)? {
+                return Ok(());
+            }
+        }
+    }
+
+    fn run_subgroup(
+        &mut self,
+        engine: &mut Engine,
+        launch: &mut Launch,
+        args: &[Value],
+        first: usize,
+    ) -> Result<(), Fault> {
+        let end = self.items.len().min(first + self.subgroup_size);
+        let lanes = &mut self.items[first..end];
+        loop {
+            for (item, lane) in (first as u32..).zip(&mut *lanes) {
+                let starting = matches!(lane.state, State::NotStarted);
+                let thread = match lane.state {
+                    State::NotStarted => {
+                        self.spare.start(engine.program, item, args);
+                        &mut self.spare
+                    }
+                    State::Ready => &mut lane.thread,
+                    State::Waiting(_) | State::Returned => continue,
+                };
+                let wait = engine.run(thread, launch).map_err(|f| launch.attribute(f, item))?;
+                if starting && wait.is_some() {
+                    std::mem::swap(&mut self.spare, &mut lane.thread);
+                }
+                lane.state = wait.map_or(State::Returned, State::Waiting);
+            }
+            let Some(waiting) = lanes.iter().position(|lane| lane.request().is_some()) else {
+                return Ok(());
+            };
+            if !subgroup::meet(engine.program, lanes) {
+                let absent = subgroup::first_absent(lanes, waiting).expect("or they would meet");
+                let (waiting, absent) = (&lanes[waiting], &lanes[absent]);
+                let message = if waiting.thread.is_at_same_place(&absent.thread) {
+                    "lanes of a subgroup wait for each other with different masks"
+                } else {
+                    "lanes of a subgroup wait for each other in different places"
+                };
+                return Err(divergence(engine, launch, message, [waiting, absent]));
+            }
+        }
+    }
+
+    /// Lets the items that have not returned go on, and says whether there were any.
+    fn open_barrier(&mut self, engine: &Engine, launch: &Launch) -> Result<bool, Fault> {
+        let is_waiting = |item: &Lane| matches!(item.state, State::Waiting(Wait::Barrier));
+        let mut waiting = self.items.iter().filter(|item| is_waiting(item));
+        let Some(first) = waiting.next() else { return Ok(false) };
+        if let Some(other) = waiting.find(|other| !other.thread.is_at_same_place(&first.thread)) {
+            let message = "items of a group wait at different barriers";
+            return Err(divergence(engine, launch, message, [first, other]));
+        }
+        for item in self.items.iter_mut().filter(|item| is_waiting(item)) {
+            item.resume(engine.program, None);
+        }
+        Ok(true)
+    }
+}
+
+/// The fault of two items that can never meet.
+fn divergence(engine: &Engine, launch: &Launch, message: &str, lanes: [&Lane; 2]) -> Fault {
+    let mut fault = Fault::new(message);
+    for lane in lanes {
+        let item = launch.grid.describe_item(lane.thread.item);
+        let mask = lane.request().map(|request| request.mask).filter(|&mask| mask != u64::MAX);
+        let mask = mask.map_or(String::new(), |mask| format!(" with the mask {mask:#x}"));
+        fault =
+            fault.note(format!("{item} waits{mask} at {}", engine.describe_place(&lane.thread)));
+    }
+    let first = &lanes[0].thread;
+    launch.attribute(engine.locate(fault, first), first.item)
+}
