@@ -7,6 +7,7 @@
 
 mod json;
 mod number;
+mod sexp;
 mod source;
 mod text;
 
@@ -58,8 +59,21 @@ pub fn read(
     match form {
         Form::Text => text::read(&source),
         Form::Json => json::read(&source),
-        Form::Sexp => Err(vec![Diagnostic::new("S-expressions are not supported")]),
+        Form::Sexp => sexp::read(&source),
     }
+}
+
+/// Reads part of a library: S-expression files, each a name and a text, that share one namespace.
+///
+/// The result has the `wanted` definitions that exist, and all that they need in turn: what they
+/// name, and whatever `implied` says of each function. The others are not elaborated.
+pub fn read_needed(
+    files: &[(&str, &str)],
+    wanted: Vec<String>,
+    implied: impl Fn(&ast::Function) -> Vec<String>,
+) -> Result<ast::Program, Vec<Diagnostic>> {
+    let source = |&(name, text): &(&str, _)| Source::new(text, Some(name.into()));
+    sexp::read_needed(&files.iter().map(source).collect::<Vec<_>>(), wanted, &implied)
 }
 
 /// Writes a program. Only text can fail, since its grammar cannot spell everything.
@@ -71,6 +85,6 @@ pub fn write(
     match form {
         Form::Text => text::write(program),
         Form::Json => Ok(json::write(program, positions)),
-        Form::Sexp => Err(Diagnostic::new("S-expressions are not supported")),
+        Form::Sexp => Ok(sexp::write(program, positions)),
     }
 }

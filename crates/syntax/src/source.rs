@@ -62,16 +62,20 @@ impl<'a> Source<'a> {
     }
 }
 
-/// The errors of one run, up to a limit.
+/// The errors of one run, each once, up to a limit.
 #[derive(Default)]
-pub(crate) struct Errors(Vec<Diagnostic>);
+pub(crate) struct Errors {
+    distinct: Vec<Diagnostic>,
+    reported: usize,
+}
 
 impl Errors {
     const LIMIT: usize = 100;
 
     pub fn report(&mut self, error: Diagnostic) {
-        if !self.is_full() && !self.0.contains(&error) {
-            self.0.push(error);
+        self.reported += 1;
+        if !self.is_full() && !self.distinct.contains(&error) {
+            self.distinct.push(error);
         }
     }
 
@@ -80,16 +84,22 @@ impl Errors {
         outcome.map_err(|error| self.report(error)).ok()
     }
 
+    /// How many there have been, counting repeats.
+    pub fn reported(&self) -> usize {
+        self.reported
+    }
+
     pub fn is_full(&self) -> bool {
-        self.0.len() >= Self::LIMIT
+        self.distinct.len() >= Self::LIMIT
     }
 
     pub fn finish<T>(mut self, value: T) -> Result<T, Vec<Diagnostic>> {
-        self.0.sort_by_key(|error| error.position.as_ref().map(|at| (at.file.clone(), at.start)));
+        self.distinct
+            .sort_by_key(|error| error.position.as_ref().map(|at| (at.file.clone(), at.start)));
         if self.is_full() {
-            self.0.push(Diagnostic::new(format!("stopped after {} errors", Self::LIMIT)));
+            self.distinct.push(Diagnostic::new(format!("stopped after {} errors", Self::LIMIT)));
         }
-        if self.0.is_empty() { Ok(value) } else { Err(self.0) }
+        if self.distinct.is_empty() { Ok(value) } else { Err(self.distinct) }
     }
 }
 
