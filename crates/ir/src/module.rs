@@ -192,11 +192,12 @@ impl Module {
     }
 
     /// Adds the device library's functions and data, and turns each instruction for which
-    /// `entry_for` names a function of `library` into a call of it.
+    /// `entry_for` names a function of `library` into a call of it. That is also given the
+    /// variables of the instruction's function.
     pub fn absorb_library(
         &mut self,
         library: Module,
-        entry_for: impl Fn(&Instr, Option<Type>) -> Option<FuncId>,
+        entry_for: impl Fn(&Instr, &PrimaryMap<Var, Variable>) -> Option<FuncId>,
     ) {
         let (first_func, first_data) = (self.functions.len(), self.data.len());
         let moved_func = |id: FuncId| FuncId::new(first_func + id.index());
@@ -220,7 +221,7 @@ impl Module {
         for Function { vars, body, .. } in self.functions.values_mut() {
             for item in body {
                 let Item::Instr(instr) = item else { continue };
-                if let Some(entry) = entry_for(instr, instr.dest.map(|dest| vars[dest].ty)) {
+                if let Some(entry) = entry_for(instr, vars) {
                     instr.op = Opcode::Call.into();
                     instr.target = Target::Func(moved_func(entry));
                 }
