@@ -1,0 +1,110 @@
+//! The device library: the opcodes that are defined in terms of others.
+//!
+//! It is written in structured S-expressions, in the files that [`FILES`] lists. They share one
+//! namespace. A function whose name is that of an [`entry`] defines an opcode at one type; any
+//! other function, data or constant is a private helper. Entries are inlined into kernels and
+//! vectorised, so they use `select` rather than a branch where they can, and never `math.mad`.
+//!
+//! This crate is internal to brilgpu and has no stable API.
+
+#![forbid(unsafe_code)]
+
+mod entry;
+
+use brilgpu_ir::{Diagnostic, FuncId, Function, Module, Names, ast};
+use entry::Entry;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+macro_rules! embed {
+    ($name:literal) => {
+        (concat!("<library>/", $name), include_str!(concat!("../library/", $name)))
+    };
+}
+
+const FILES: &[(&str, &str)] = &[
+    embed!("integer.sexp"),
+    embed!("float.sexp"),
+    embed!("combine.sexp"),
+    embed!("subgroup.sexp"),
+    embed!("group.sexp"),
+];
+
+/// Turns each instruction that the library defines into a call, and adds what those calls need.
+/// An opcode without an entry stays as it is.
+#[must_use]
+pub fn link(mut module: Module) -> Module {
+    let entries = entries_used(&module);
+    if entries.is_empty() {
+        return module;
+    }
+    let (library, by_name) = build(&entries, &module).unwrap_or_else(|errors| {
+        let errors: Vec<String> = errors.iter().map(Diagnostic::to_string).collect();
+        panic!("the device library is faulty:\n{}", errors.join("\n"))
+    });
+    module.absorb_library(library, |instr, vars| {
+        by_name.get(&Entry::of(instr, |var| vars[var].ty)?.name()).copied()
+    });
+    module
+}
+
+/// Each once, in the order of first use.
+fn entries_used(module: &Module) -> Vec<Entry> {
+    let of_function = |function: &Function| -> Vec<Entry> {
+        function
+            .instrs()
+            .filter_map(|instr| Entry::of(instr, |var| function.type_of(var)))
+            .collect()
+    };
+    let mut seen = FxHashSet::default();
+    module.functions().values().flat_map(of_function).filter(|entry| seen.insert(*entry)).collect()
+}
+
+/// The part of the library that these entries need, and its functions by their names in it.
+fn build(
+    entries: &[Entry],
+    user: &Module,
+) -> Result<(Module, FxHashMap<String, FuncId>), Vec<Diagnostic>> {
+    let adapters: String = entries.iter().filter_map(Entry::pointer_adapter).collect();
+    let files = [FILES, &[("<library>/pointers", &adapters)]].concat();
+    let wanted = entries.iter().map(Entry::name).collect();
+    let mut program = brilgpu_syntax::read_needed(&files, wanted, entry::names_used_by)?;
+    let renamed = rename(&mut program, user);
+    let library = brilgpu_ir::check(&program)?;
+    let ids: FxHashMap<_, _> = library.functions().iter().map(|(id, f)| (&f.name, id)).collect();
+    let by_name = renamed.into_iter().filter_map(|(old, new)| Some((old, *ids.get(&new)?)));
+    let by_name = by_name.collect();
+    Ok((library, by_name))
+}
+
+/// Gives every definition a name that is legal in Bril text and that the user has not taken.
+fn rename(library: &mut ast::Program, user: &Module) -> FxHashMap<String, String> {
+    let mut names = Names::default();
+    user.functions().values().for_each(|function| names.reserve(&function.name));
+    user.data().values().for_each(|data| names.reserve(&data.name));
+    let mut renamed = FxHashMap::default();
+    for function in &mut library.functions {
+        let legal = function.name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "_");
+        let name = names.fresh(&format!("lib.{legal}"));
+        renamed.insert(std::mem::replace(&mut function.name, name.clone()), name);
+    }
+    let instrs = library.functions.iter_mut().flat_map(ast::Function::instrs_mut);
+    instrs.flat_map(|instr| &mut instr.funcs).for_each(|name| *name = renamed[name].clone());
+    renamed
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use brilgpu_ir::Opcode;
+    use brilgpu_syntax::Form;
+
+    #[test]
+    fn every_definition_checks_and_none_uses_mad() {
+        let whole: String = FILES.iter().map(|(_, text)| *text).collect();
+        let program = brilgpu_syntax::read(Form::Sexp, &whole, None).unwrap();
+        let library = brilgpu_ir::check(&program).unwrap();
+        for function in library.functions().values() {
+            assert!(function.instrs().all(|i| i.op.code != Opcode::Mad), "{}", function.name);
+        }
+    }
+}
