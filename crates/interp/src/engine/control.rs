@@ -2,7 +2,7 @@
 
 use super::operands::Typed;
 use super::program::Routine;
-use super::{Execution, Flow};
+use super::{Execution, Flow, Stop};
 use crate::Fault;
 use crate::value::Value;
 use brilgpu_ir::{FunctionKind, Label};
@@ -18,7 +18,7 @@ impl<'a> Execution<'_, 'a> {
         Ok(if first { self.step.b } else { self.step.c } as usize)
     }
 
-    pub(super) fn call<Wait>(&mut self) -> Result<Flow<Wait>, Fault> {
+    pub(super) fn call(&mut self) -> Result<Flow, Fault> {
         let routine = &self.engine.program.routines[self.step.a as usize];
         let callee = &self.engine.module[routine.function];
         if callee.kind == FunctionKind::Extern {
@@ -46,7 +46,7 @@ impl<'a> Execution<'_, 'a> {
         Ok(Flow::To(routine.entry))
     }
 
-    pub(super) fn ret<Wait>(&mut self) -> Result<Flow<Wait>, Fault> {
+    pub(super) fn ret(&mut self) -> Result<Flow, Fault> {
         self.refuse_while_speculating("return")?;
         let result = match self.function.result {
             None => None,
@@ -60,7 +60,7 @@ impl<'a> Execution<'_, 'a> {
             }
         };
         self.release_private_arrays();
-        let Some(call) = self.thread.leave() else { return Ok(Flow::Returned) };
+        let Some(call) = self.thread.leave() else { return Ok(Flow::Stop(Stop::Returned)) };
         // What remains belongs to the call, and so does any fault in it.
         self.thread.pc = call;
         (self.function, self.instr) = self.engine.program.source(self.engine.module, call);
@@ -96,7 +96,7 @@ impl<'a> Execution<'_, 'a> {
         Ok(())
     }
 
-    pub(super) fn guard<Wait>(&mut self) -> Result<Flow<Wait>, Fault> {
+    pub(super) fn guard(&mut self) -> Result<Flow, Fault> {
         if self.known(0)?.value.bits != 0 {
             return Ok(Flow::Next);
         }

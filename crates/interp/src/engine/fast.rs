@@ -99,6 +99,8 @@ pub fn run(program: &Program, thread: &mut Thread, memory: &mut Memory) -> u64 {
             Action::Fma32 => compute!(single, |a, b, c| a.mul_add(b, c).to_bits()),
             Action::Flt32 => compute!(single, |a, b| a < b),
             Action::Fle32 => compute!(single, |a, b| a <= b),
+            Action::Sitofp64 => compute!(signed, |a| (a as f64).to_bits()),
+            Action::Sitofp32 => compute!(signed, |a| (a as f32).to_bits()),
             Action::Eval => {
                 let operation = &program.operations[step.detail as usize];
                 compute!(unsigned, |a, b, c| or_stop!(operation.apply([a, b, c]).ok()))

@@ -47,20 +47,22 @@ pub struct Execution<'e, 'a> {
 }
 
 /// Where a thread goes after an instruction.
-pub enum Flow<Wait> {
+pub enum Flow {
     Next,
     To(usize),
-    /// It stays at the instruction until [`Thread::resume`].
-    Waits(Wait),
+    Stop(Stop),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stop {
+    /// It stays at its instruction until [`Thread::resume`].
+    Waiting,
     Returned,
 }
 
 /// The instructions whose meaning depends on where they run.
 pub trait Side {
-    /// What a thread may stop to wait for.
-    type Wait;
-
-    fn execute(&mut self, execution: &mut Execution) -> Result<Flow<Self::Wait>, Fault>;
+    fn execute(&mut self, execution: &mut Execution) -> Result<Flow, Fault>;
 
     /// Allows an `alloc.private` of `size` bytes, which brings the thread's own to `total`.
     fn admit_private(&mut self, thread: &Thread, size: u64, total: u64) -> Result<(), Fault>;
@@ -76,12 +78,7 @@ impl<'a> Engine<'a> {
         Self { module, program, memory, out, executed: 0, dynamic_types: Vec::new() }
     }
 
-    /// Runs the thread until it waits, or until it returns, which gives `None`.
-    pub fn run<S: Side>(
-        &mut self,
-        thread: &mut Thread,
-        side: &mut S,
-    ) -> Result<Option<S::Wait>, Fault> {
+    pub fn run(&mut self, thread: &mut Thread, side: &mut impl Side) -> Result<Stop, Fault> {
         let program = self.program;
         loop {
             self.executed += fast::run(program, thread, self.memory);
@@ -91,8 +88,7 @@ impl<'a> Engine<'a> {
             match (Execution { engine: self, thread, function, instr, step }).execute(side) {
                 Ok(Flow::Next) => thread.pc += 1,
                 Ok(Flow::To(target)) => thread.pc = target,
-                Ok(Flow::Waits(wait)) => return Ok(Some(wait)),
-                Ok(Flow::Returned) => return Ok(None),
+                Ok(Flow::Stop(stop)) => return Ok(stop),
                 Err(fault) => return Err(self.locate(fault, thread)),
             }
         }
@@ -100,7 +96,7 @@ impl<'a> Engine<'a> {
 }
 
 impl Execution<'_, '_> {
-    fn execute<S: Side>(&mut self, side: &mut S) -> Result<Flow<S::Wait>, Fault> {
+    fn execute(&mut self, side: &mut impl Side) -> Result<Flow, Fault> {
         use Opcode::*;
         let info = self.instr.op.info();
         match self.instr.op.code {
@@ -129,12 +125,7 @@ impl Execution<'_, '_> {
             Nop | Fence => Ok(()),
             _ if info.effect == Effect::Marker => Ok(()),
             _ if info.library => Err(Fault::new(crate::unimplemented::message(self.instr))),
-            Finf | Fnan => self.arithmetic(),
-            _ if matches!(info.effect, Effect::Pure | Effect::Partial)
-                && !self.instr.args.is_empty() =>
-            {
-                self.arithmetic()
-            }
+            _ if step::is_arithmetic(self.instr) => self.arithmetic(),
             _ => return side.execute(self),
         }?;
         Ok(Flow::Next)

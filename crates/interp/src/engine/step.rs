@@ -49,6 +49,8 @@ pub enum Action {
     Fma32,
     Flt32,
     Fle32,
+    Sitofp64,
+    Sitofp32,
     /// Any other arithmetic. `detail` is the index of its [`Operation`].
     Eval,
     /// `detail` is the element's size.
@@ -97,6 +99,13 @@ impl Operation {
     pub fn apply(&self, args: [u64; 3]) -> Result<u64, NoValue> {
         eval(self.op, self.operand, self.result, args)
     }
+}
+
+/// Whether its operands alone decide its result. Most pure opcodes without any ask about a device.
+pub fn is_arithmetic(instr: &Instr) -> bool {
+    matches!(instr.op.code, Opcode::Finf | Opcode::Fnan)
+        || matches!(instr.op.info().effect, Effect::Pure | Effect::Partial)
+            && !instr.args.is_empty()
 }
 
 fn unused_bits(ty: Type) -> u8 {
@@ -183,6 +192,8 @@ impl Step {
             Fle if single => with(Action::Fle32),
             Fgt if single => swapped(Action::Flt32),
             Fge if single => swapped(Action::Fle32),
+            Sitofp if nearest && result == Type::FLOAT => with(Action::Sitofp64),
+            Sitofp if nearest && result == Type::F32 => with(Action::Sitofp32),
             Ptradd => {
                 let unused_bits = unused_bits(function.type_of(instr.args[1]));
                 Self { unused_bits, detail: size, ..with(Action::Ptradd) }
@@ -195,13 +206,11 @@ impl Step {
             Call => with(Action::Call),
             Ret if instr.args.is_empty() => with(Action::ReturnNothing),
             Ret => with(Action::Return),
-            Ptrcast | Inttoptr => self,
             Nop | Fence => with(Action::Nothing),
-            _ => match instr.op.info().effect {
-                Effect::Marker => with(Action::Nothing),
-                Effect::Pure | Effect::Partial if !instr.args.is_empty() => with(Action::Eval),
-                _ => self,
-            },
+            Ptrcast | Inttoptr | Finf | Fnan => self,
+            _ if instr.op.info().effect == Effect::Marker => with(Action::Nothing),
+            _ if is_arithmetic(instr) => with(Action::Eval),
+            _ => self,
         }
     }
 }

@@ -15,7 +15,6 @@ use crate::{Device, Fault};
 use brilgpu_ir::opcode::Variant;
 use brilgpu_ir::{DataId, Diagnostic, FunctionKind, Module, Opcode, Target};
 use cranelift_entity::SecondaryMap;
-use std::convert::Infallible;
 use std::io::Write;
 use std::time::Instant;
 
@@ -80,9 +79,7 @@ impl Host<'_> {
 }
 
 impl Side for Host<'_> {
-    type Wait = Infallible;
-
-    fn execute(&mut self, execution: &mut Execution) -> Result<Flow<Infallible>, Fault> {
+    fn execute(&mut self, execution: &mut Execution) -> Result<Flow, Fault> {
         match (execution.instr.op.code, execution.instr.target) {
             (Opcode::Alloc | Opcode::AllocDevice, _) => self.allocate(execution),
             (Opcode::Free, _) => self.free(execution),
@@ -99,9 +96,8 @@ impl Side for Host<'_> {
 
     fn admit_private(&mut self, _: &Thread, _: u64, total: u64) -> Result<(), Fault> {
         if total > MAX_STACK_BYTES {
-            return Err(Fault::new(format!(
-                "stack overflow: private arrays need {total} bytes, and the host has {MAX_STACK_BYTES}"
-            )));
+            let fault = Fault::new(format!("stack overflow: private arrays need {total} bytes"));
+            return Err(fault.note(format!("the limit is {} GiB", MAX_STACK_BYTES >> 30)));
         }
         Ok(())
     }

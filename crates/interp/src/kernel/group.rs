@@ -3,11 +3,11 @@
 //! Between barriers, subgroups cannot wait for each other. So each in turn runs until all its
 //! lanes have returned or reached a barrier, and then the barrier opens.
 
+use super::Launch;
 use super::position::Grid;
 use super::subgroup::{self, Lane, State};
-use super::{Launch, Wait};
 use crate::Fault;
-use crate::engine::{Engine, Thread};
+use crate::engine::{Engine, Stop, Thread};
 use crate::value::Value;
 
 pub struct Scheduler {
@@ -59,13 +59,19 @@ impl Scheduler {
                         &mut self.spare
                     }
                     State::Ready => &mut lane.thread,
-                    State::Waiting(_) | State::Returned => continue,
+                    _ => continue,
                 };
-                let wait = engine.run(thread, launch).map_err(|f| launch.attribute(f, item))?;
-                if starting && wait.is_some() {
+                let stop = engine.run(thread, launch).map_err(|f| launch.attribute(f, item))?;
+                if starting && stop == Stop::Waiting {
                     std::mem::swap(&mut self.spare, &mut lane.thread);
                 }
-                lane.state = wait.map_or(State::Returned, State::Waiting);
+                match (stop, launch.request.take()) {
+                    (Stop::Returned, _) => lane.state = State::Returned,
+                    (Stop::Waiting, None) => lane.state = State::AtBarrier,
+                    (Stop::Waiting, Some(request)) => {
+                        lane.state = State::AtSubgroupOperation(request)
+                    }
+                }
             }
             let Some(waiting) = lanes.iter().position(|lane| lane.request().is_some()) else {
                 return Ok(());
@@ -85,7 +91,7 @@ impl Scheduler {
 
     /// Lets the items that have not returned go on, and says whether there were any.
     fn open_barrier(&mut self, engine: &Engine, launch: &Launch) -> Result<bool, Fault> {
-        let is_waiting = |item: &Lane| matches!(item.state, State::Waiting(Wait::Barrier));
+        let is_waiting = |item: &Lane| matches!(item.state, State::AtBarrier);
         let mut waiting = self.items.iter().filter(|item| is_waiting(item));
         let Some(first) = waiting.next() else { return Ok(false) };
         if let Some(other) = waiting.find(|other| !other.thread.is_at_same_place(&first.thread)) {
@@ -93,7 +99,8 @@ impl Scheduler {
             return Err(divergence(engine, launch, message, [first, other]));
         }
         for item in self.items.iter_mut().filter(|item| is_waiting(item)) {
-            item.resume(engine.program, None);
+            item.thread.resume(engine.program, None);
+            item.state = State::Ready;
         }
         Ok(true)
     }

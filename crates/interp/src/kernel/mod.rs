@@ -8,7 +8,8 @@ mod position;
 mod subgroup;
 
 use crate::Fault;
-use crate::engine::{Engine, Execution, Flow, Side, Thread};
+use crate::engine::{Engine, Execution, Flow, Side, Stop, Thread};
+use crate::fault::count;
 use crate::memory::Memory;
 use crate::value::Value;
 use arrays::{Arrays, SharedArray};
@@ -22,12 +23,6 @@ use subgroup::Request;
 /// The reference device runs on the CPU, and takes the branches written for it.
 pub const VENDOR: Vendor = Vendor::Cpu;
 
-/// What an item has stopped for.
-pub enum Wait {
-    Barrier,
-    Subgroup(Request),
-}
-
 pub struct Launch<'a> {
     kernel: &'a Function,
     params: &'a [KernelParam],
@@ -35,6 +30,8 @@ pub struct Launch<'a> {
     arrays: Arrays,
     /// A pointer to each of the module's data that is not shared.
     data: &'a SecondaryMap<DataId, Option<Value>>,
+    /// Left for the scheduler by an item that waits at a subgroup operation, not at a barrier.
+    request: Option<Request>,
 }
 
 impl<'a> Launch<'a> {
@@ -52,14 +49,14 @@ impl<'a> Launch<'a> {
             return Err(refuse(format!("a subgroup cannot have {subgroup_size} lanes")));
         }
         let (grid, arrays) = (Grid::new(*geometry, subgroup_size), Arrays::new(*limits));
-        Ok(Self { kernel: function, params: &kernel.params, grid, arrays, data })
+        Ok(Self { kernel: function, params: &kernel.params, grid, arrays, data, request: None })
     }
 
     /// Runs every group, with `args` as [`Device::launch`](crate::Device::launch) takes them.
     pub fn run(mut self, engine: &mut Engine, args: &[u64]) -> Result<(), Fault> {
         if args.len() != self.params.len() {
-            let (wanted, given) = (self.params.len(), args.len());
-            return Err(refusal(self.kernel, format!("it has {wanted} parameters, not {given}")));
+            let (wanted, given) = (count(self.params.len() as u64, "parameter"), args.len());
+            return Err(refusal(self.kernel, format!("it has {wanted}, not {given}")));
         }
         self.declare_arrays(args).map_err(|why| refusal(self.kernel, why))?;
         let mut scheduler = Scheduler::new(&self.grid);
@@ -134,16 +131,14 @@ fn refusal(kernel: &Function, why: String) -> Fault {
 }
 
 impl Side for Launch<'_> {
-    type Wait = Wait;
-
-    fn execute(&mut self, execution: &mut Execution) -> Result<Flow<Wait>, Fault> {
+    fn execute(&mut self, execution: &mut Execution) -> Result<Flow, Fault> {
         use Opcode::*;
         let (op, item) = (execution.instr.op, execution.thread.item);
         match op.code {
-            Barrier => return Ok(Flow::Waits(Wait::Barrier)),
+            Barrier => return Ok(Flow::Stop(Stop::Waiting)),
             SubgroupBarrier | SubgroupShuffle | SubgroupBallot | SubgroupActive => {
-                let request = Request::read(execution, self.grid.lane(item))?;
-                return Ok(Flow::Waits(Wait::Subgroup(request)));
+                self.request = Some(Request::read(execution, self.grid.lane(item))?);
+                return Ok(Flow::Stop(Stop::Waiting));
             }
             AllocShared | SharedDynamic | Address => {
                 self.pointer(execution).and_then(|pointer| execution.give(pointer))

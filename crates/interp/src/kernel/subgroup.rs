@@ -2,7 +2,6 @@
 //!
 //! A set of lanes is a mask, with bit i for lane i.
 
-use super::Wait;
 use crate::Fault;
 use crate::engine::{Execution, Program, Thread};
 use crate::value::Value;
@@ -20,7 +19,8 @@ pub enum State {
     #[default]
     NotStarted,
     Ready,
-    Waiting(Wait),
+    AtBarrier,
+    AtSubgroupOperation(Request),
     Returned,
 }
 
@@ -67,18 +67,13 @@ impl Request {
 impl Lane {
     pub fn request(&self) -> Option<&Request> {
         match &self.state {
-            State::Waiting(Wait::Subgroup(request)) => Some(request),
+            State::AtSubgroupOperation(request) => Some(request),
             _ => None,
         }
     }
 
     fn operation(&self) -> Option<Operation> {
         self.request().map(|request| request.operation)
-    }
-
-    pub fn resume(&mut self, program: &Program, result: Option<Value>) {
-        self.thread.resume(program, result);
-        self.state = State::Ready;
     }
 }
 
