@@ -1,0 +1,10 @@
+//! Code for kernels: `lower` turns Bril's arithmetic into LLVM's for any target, and each target
+//! has a folder of its own.
+//!
+//! This crate knows no source language and no driver. It is internal to brilgpu and has no
+//! stable API.
+
+#![forbid(unsafe_code)]
+
+pub mod cpu;
+mod lower;

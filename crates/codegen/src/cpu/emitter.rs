@@ -1,0 +1,237 @@
+//! What is kept while a kernel's function is written, and its view of the launch.
+
+use super::Features;
+use super::abi::{Interface, Request, word};
+use super::frame::Frame;
+use crate::lower::Build;
+use brilgpu_ir::{Module, Space, Type};
+use brilgpu_llvm::{
+    self as llvm, Access, Attribute, BinaryOp, Block, FunctionBuilder, IntPredicate, Metadata,
+    MetadataKind, NodeId, SimpleAttribute, Value,
+};
+use brilgpu_passes::analysis::{Object, Origin};
+use brilgpu_passes::ssa::Slot;
+use brilgpu_passes::vector::{GroupProgram, MAX_WIDTH};
+use rustc_hash::FxHashMap;
+
+pub(super) struct Emitter<'a> {
+    pub b: FunctionBuilder<'a>,
+    pub program: &'a GroupProgram,
+    pub features: Features,
+    pub frame: Frame,
+    /// The launch's words, loaded once.
+    pub words: Vec<Value>,
+    pub args: Vec<Value>,
+    pub scratch: Value,
+    /// Returns, saying that the kernel was stopped.
+    pub stop: Block,
+    pub requests: Vec<Request>,
+    spares: Vec<Value>,
+    memory_classes: FxHashMap<Memory, [NodeId; 2]>,
+}
+
+/// A part of memory. Two may overlap only if one holds the other.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Memory {
+    All,
+    Space(Space),
+    Object(Space, Object),
+    Slot(Slot),
+}
+
+impl From<Origin> for Memory {
+    fn from(origin: Origin) -> Self {
+        match (origin.space, origin.object) {
+            (Space::Generic, _) => Self::All,
+            // Buffers may overlap each other, and the module's data.
+            (Space::Global | Space::Constant, _) => Self::Space(Space::Global),
+            (space, Some(object)) => Self::Object(space, object),
+            (space, None) => Self::Space(space),
+        }
+    }
+}
+
+impl<'a> Emitter<'a> {
+    pub fn new(
+        output: &'a mut llvm::Module,
+        symbol: &str,
+        module: &Module,
+        program: &'a GroupProgram,
+        features: Features,
+    ) -> Self {
+        let params = [llvm::Type::PTR, llvm::Type::PTR, llvm::Type::I64, llvm::Type::I64];
+        let mut function = llvm::Function::new(symbol, llvm::Type::I8, params);
+        function.attributes.push(SimpleAttribute::NoUnwind.into());
+        function.attributes.push(Attribute::text("probe-stack", "inline-asm"));
+        let mut b = FunctionBuilder::new(output, function);
+        let frame = Frame::new(module, program);
+        let first = &program.regions[0].function;
+        let (block, scratch) = (b.parameter(0), b.parameter(1));
+        let load_word = |index: usize| {
+            let address = b.gep(&llvm::Type::I64, &block, [&Value::i64(index as i64)]);
+            b.load(&llvm::Type::I64, &address, Access::aligned(8))
+        };
+        let words: Vec<Value> =
+            (0..word::ARGS + first.params.len() + frame.data.len()).map(load_word).collect();
+        let args = first.params.iter().zip(&words[word::ARGS..]).map(|(&param, bits)| match first
+            .ty(param)
+        {
+            ty if ty.space() == Some(Space::Shared) => b.gep(&llvm::Type::I8, &scratch, [bits]),
+            ty => b.value_of(ty, bits),
+        });
+        let (args, stop) = (args.collect(), b.block("stop"));
+        let (requests, spares, memory_classes) = Default::default();
+        Self {
+            b,
+            program,
+            features,
+            frame,
+            words,
+            args,
+            scratch,
+            stop,
+            requests,
+            spares,
+            memory_classes,
+        }
+    }
+
+    pub fn finish(mut self) -> Interface {
+        self.b.ret(&Value::int(&llvm::Type::I8, 0));
+        self.b.switch_to(self.stop);
+        self.b.ret(&Value::int(&llvm::Type::I8, 1));
+        self.b.finish();
+        let Frame { data, shared_bytes, private_bytes, end, .. } = self.frame;
+        Interface { requests: self.requests, data, shared_bytes, private_bytes, fixed_scratch: end }
+    }
+
+    pub fn offset(&mut self, base: &Value, bytes: i64) -> Value {
+        if bytes == 0 {
+            base.clone()
+        } else {
+            self.b.gep(&llvm::Type::I8, base, [&Value::i64(bytes)])
+        }
+    }
+
+    pub fn in_scratch(&mut self, offset: u64) -> Value {
+        self.offset(&self.scratch.clone(), offset as i64)
+    }
+
+    /// Where an object starts. For a private array that is the first item's copy.
+    pub fn start_of(&mut self, object: Object) -> Value {
+        match (object, self.frame.objects.get(&object)) {
+            (_, Some(&offset)) => self.in_scratch(offset),
+            (Object::Param(index), _) => self.args[index].clone(),
+            (Object::Data(id), _) => {
+                let index = self.frame.data.binary_search(&id).expect("the frame lists all data");
+                let bits = &self.words[word::ARGS + self.args.len() + index];
+                self.b.value_of(Type::I8.pointer(Space::Global), bits)
+            }
+            (Object::DynamicShared, _) => {
+                self.b.gep(&llvm::Type::I8, &self.scratch, [&self.words[word::DYNAMIC_SHARED]])
+            }
+            (Object::Array(array), _) => unreachable!("{array} has no place in the frame"),
+        }
+    }
+
+    /// Stack memory with room for a word per lane. It holds nothing from one instruction to the
+    /// next, so all share a few.
+    pub fn spare(&mut self, index: usize) -> Value {
+        while self.spares.len() <= index {
+            self.spares.push(self.b.alloca(&llvm::Type::I64.array(MAX_WIDTH), 64));
+        }
+        self.spares[index].clone()
+    }
+
+    /// Stack memory for the operands of a request.
+    pub fn operand_words(&mut self, count: usize) -> Value {
+        match count as u64 {
+            count if count > MAX_WIDTH => self.b.alloca(&llvm::Type::I64.array(count), 8),
+            _ => self.spare(0),
+        }
+    }
+
+    /// Tells LLVM which memory the access just written is in. A tree of "types" says that in one
+    /// node, where alias scopes would need a list of all the others.
+    pub fn tag(&mut self, memory: Memory) {
+        let [_, tag] = self.memory_class(memory);
+        self.b.attach(MetadataKind::Tbaa, tag);
+    }
+
+    fn memory_class(&mut self, memory: Memory) -> [NodeId; 2] {
+        if let Some(&known) = self.memory_classes.get(&memory) {
+            return known;
+        }
+        let (name, parent) = match memory {
+            Memory::All => {
+                ("all".to_owned(), self.b.module().node([Metadata::String("memory".into())]))
+            }
+            Memory::Space(space) => {
+                (space.pointer_name().to_owned(), self.memory_class(Memory::All)[0])
+            }
+            Memory::Object(space, object) => {
+                (format!("{object:?}"), self.memory_class(Memory::Space(space))[0])
+            }
+            Memory::Slot(slot) => (slot.to_string(), self.memory_class(Memory::All)[0]),
+        };
+        let (module, zero) = (self.b.module(), || Metadata::Value(Value::i64(0)));
+        let class = module.node([Metadata::String(name.into()), Metadata::Node(parent), zero()]);
+        let tag = module.node([Metadata::Node(class), Metadata::Node(class), zero()]);
+        *self.memory_classes.entry(memory).or_insert([class, tag])
+    }
+
+    /// Runs `body` with a counter from `first`, by `step`, while it is below `end`: at least once.
+    pub fn count(
+        &mut self,
+        name: &str,
+        first: &Value,
+        end: &Value,
+        step: u64,
+        body: impl FnOnce(&mut Self, &Value),
+    ) {
+        let (before, top) = (self.b.current_block(), self.b.block(name));
+        self.b.br(top);
+        self.b.switch_to(top);
+        let counter = self.b.phi(&llvm::Type::I64);
+        self.b.add_incoming(&counter, first, before);
+        body(self, &counter);
+        let next = self.b.with(BinaryOp::Add, &counter, step as i64);
+        self.b.add_incoming(&counter, &next, self.b.current_block());
+        let more = self.b.icmp(IntPredicate::Ult, &next, end);
+        self.repeat_if(&more, top);
+    }
+
+    /// Closes one of our own loops, whose body is too large for unrolling to pay.
+    pub fn repeat_if(&mut self, condition: &Value, top: Block) {
+        let after = self.b.block("");
+        self.b.cond_br(condition, top, after);
+        let no_unrolling =
+            self.b.module().node([Metadata::String("llvm.loop.unroll.disable".into())]);
+        let hints = self.b.module().self_node([Metadata::Node(no_unrolling)]);
+        self.b.attach(MetadataKind::Loop, hints);
+        self.b.switch_to(after);
+    }
+
+    /// Writes both sides of a choice. If they give values, returns the one from the side taken.
+    pub fn either(
+        &mut self,
+        condition: &Value,
+        mut side: impl FnMut(&mut Self, bool) -> Option<Value>,
+    ) -> Option<Value> {
+        let [yes, no, join] = [""; 3].map(|name| self.b.block(name));
+        self.b.cond_br(condition, yes, no);
+        let results = [(yes, true), (no, false)].map(|(block, taken)| {
+            self.b.switch_to(block);
+            let result = side(self, taken).map(|value| (value, self.b.current_block()));
+            self.b.br(join);
+            result
+        });
+        self.b.switch_to(join);
+        let merged = self.b.phi(&results[0].as_ref()?.0.ty);
+        results
+            .iter()
+            .flatten()
+            .for_each(|(value, from)| self.b.add_incoming(&merged, value, *from));
+        Some(merged)
+    }
+}

@@ -1,0 +1,62 @@
+//! The CPU back end: one function that runs a range of groups, on whichever thread calls it.
+//!
+//! [`abi`] says how it is called. `group` writes its loops over groups, regions and tiles, and the
+//! other files write what is inside a tile, each for one kind of instruction.
+
+pub mod abi;
+mod atomics;
+mod emitter;
+mod frame;
+mod group;
+mod lanes;
+mod memory;
+mod region;
+mod services;
+mod storage;
+mod subgroup;
+mod values;
+
+use abi::Interface;
+use brilgpu_ir::Module;
+use brilgpu_llvm::{self as llvm, CompileOptions, Target, Vectorizers};
+use brilgpu_passes::vector::GroupProgram;
+
+/// What the processor can do, found out at run time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Features {
+    /// 32-bit lanes in a vector.
+    pub lanes: u64,
+    /// A masked load of 32 or 64 bits is one cheap instruction.
+    masked_loads: bool,
+}
+
+impl Features {
+    pub fn of(target: &Target) -> Self {
+        // Anything else has vectors of 128 bits, or LLVM splits ours into what it has.
+        let widths = [("avx512f", 16), ("avx", 8)];
+        let lanes = widths
+            .into_iter()
+            .find(|(name, _)| target.has_feature(name))
+            .map_or(4, |(_, lanes)| lanes);
+        Self { lanes, masked_loads: target.has_feature("avx") }
+    }
+}
+
+/// We have vectorised already, and chosen how many vectors to keep in flight.
+pub const OPTIONS: CompileOptions = CompileOptions {
+    passes: "default<O2>",
+    verify: true,
+    vectorizers: Vectorizers::Off,
+    unroll_loops: true,
+};
+
+/// Adds a function called `symbol` to `output`, and says how to call it.
+pub fn emit(
+    output: &mut llvm::Module,
+    symbol: &str,
+    module: &Module,
+    program: &GroupProgram,
+    features: Features,
+) -> Interface {
+    group::emit(emitter::Emitter::new(output, symbol, module, program, features))
+}
