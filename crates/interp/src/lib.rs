@@ -22,6 +22,6 @@ mod value;
 
 pub use device::Device;
 pub use fault::Fault;
-pub use host::run_main;
+pub use host::{parse_value, run_main};
 pub use reference::{DeviceMemory, LoadedModule, ReferenceDevice};
 pub use unimplemented::find_unimplemented;

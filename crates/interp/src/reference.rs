@@ -81,8 +81,9 @@ impl LoadedModule {
     }
 
     /// Frees the module's data.
-    pub fn unload(self, memory: &mut DeviceMemory) {
-        self.data.values().flatten().for_each(|pointer| memory.0.release(pointer.bits));
+    pub fn unload(&mut self, memory: &mut DeviceMemory) {
+        let placed = std::mem::take(&mut self.data);
+        placed.values().flatten().for_each(|pointer| memory.0.release(pointer.bits));
     }
 
     pub fn data_address(&self, data: DataId) -> Result<u64, Fault> {

@@ -33,6 +33,40 @@ impl Geometry {
     pub fn group_size(&self) -> u64 {
         product(self.items)
     }
+
+    /// Where a group is, given its number in x-then-y-then-z order.
+    pub fn group_id(&self, group: u64) -> [u64; 3] {
+        coordinates(group, self.groups)
+    }
+
+    #[inline]
+    pub fn local_id(&self, item: u64) -> [u64; 3] {
+        coordinates(item, self.items)
+    }
+
+    pub fn describe_item(&self, item: u64) -> String {
+        describe("item", item, self.items)
+    }
+
+    /// Says which item of a launch met a fault.
+    pub fn describe_place(&self, kernel: &str, group: u64, item: u64) -> String {
+        let (group, item) = (describe("group", group, self.groups), self.describe_item(item));
+        format!("in the kernel `@{kernel}`, {group}, {item}")
+    }
+}
+
+#[inline]
+fn coordinates(number: u64, [width, height, _]: [u64; 3]) -> [u64; 3] {
+    [number % width, number / width % height, number / width / height]
+}
+
+/// Leaves out the axes that are unused.
+fn describe(noun: &str, number: u64, sizes: [u64; 3]) -> String {
+    match (sizes, coordinates(number, sizes)) {
+        ([_, 1, 1], [x, ..]) => format!("{noun} {x}"),
+        ([_, _, 1], [x, y, _]) => format!("{noun} ({x}, {y})"),
+        (_, [x, y, z]) => format!("{noun} ({x}, {y}, {z})"),
+    }
 }
 
 fn product(sizes: [u64; 3]) -> u64 {

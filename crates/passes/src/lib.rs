@@ -7,6 +7,7 @@
 
 pub mod analysis;
 mod pipeline;
+mod report;
 mod scalar;
 mod split;
 pub mod ssa;
@@ -14,6 +15,7 @@ mod stages;
 pub mod vector;
 
 pub use pipeline::compile_for_cpu;
+pub use report::{Finding, findings};
 pub use scalar::Known;
 pub use split::DONE;
 pub use stages::{VECTORISE, kernel_after, stage_names};

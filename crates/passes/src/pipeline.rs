@@ -123,6 +123,9 @@ fn refuse_undefined(module: &Module, function: &Function) -> Result<(), Diagnost
             Kind::Op(op, _) if op.info().library => {
                 format!("the device library has no `{op}` for this type")
             }
+            Kind::Array(op, _) if function.bits(function[value].args[0]).is_none() => {
+                format!("the size of this `{op}` is not known from the arguments given")
+            }
             _ => continue,
         };
         return Err(Diagnostic::at(&function[value].position, message));

@@ -121,7 +121,7 @@ impl Execution<'_, '_> {
             Print => self.print(),
             Printf => self.printf(),
             Assert => self.assert(),
-            Trap => Err(Fault::new("the program reached a `trap`")),
+            Trap => Err(Fault::new(brilgpu_ir::format::stop_message(Trap, &[]))),
             Nop | Fence => Ok(()),
             _ if info.effect == Effect::Marker => Ok(()),
             _ if info.library => Err(Fault::new(crate::unimplemented::message(self.instr))),

@@ -27,15 +27,22 @@ impl<'a> Execution<'_, 'a> {
 
     pub(super) fn printf(&mut self) -> Result<(), Fault> {
         let format = Printf::parse(self.text()).map_err(Fault::new)?;
-        let text = format.render(&self.printed_values()?, |index| self.string(index))?;
+        let text =
+            format.render(&self.printed_values()?, |index, most| self.string(index, most))?;
         self.engine.out.write_all(&text).map_err(Fault::Output)
     }
 
-    /// The bytes that an operand points to, up to the first zero.
-    fn string(&self, index: usize) -> Result<Vec<u8>, Fault> {
+    /// The bytes that an operand points to, up to the first zero, and at most `most`.
+    fn string(&self, index: usize, most: usize) -> Result<Vec<u8>, Fault> {
         let place = self.reach(index, Extent::bytes(1), Intent::Read)?;
         let contents = self.engine.memory.contents(place);
-        for offset in place.offset..contents.len() {
+        for offset in place.offset..=contents.len() {
+            if offset - place.offset == most as u64 {
+                return Ok(contents.bytes(place.offset, most as u64).to_vec());
+            }
+            if offset == contents.len() {
+                break;
+            }
             let byte = contents.load(offset, 1);
             if !byte.is_known() {
                 return Err(self.blame(index, "points to a string with an unwritten byte"));
@@ -51,9 +58,6 @@ impl<'a> Execution<'_, 'a> {
         if self.known(0)?.value.bits != 0 {
             return Ok(());
         }
-        Err(Fault::new(match self.text() {
-            [] => "assertion failed".to_owned(),
-            text => format!("assertion failed: {}", String::from_utf8_lossy(text)),
-        }))
+        Err(Fault::new(format::stop_message(self.instr.op.code, self.text())))
     }
 }

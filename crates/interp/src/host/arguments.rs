@@ -14,7 +14,7 @@ pub fn parse(main: &Function, words: &[String]) -> Result<Vec<Value>, Fault> {
     }
     let argument = |(&param, word): (&Var, &String)| {
         let Variable { name, ty } = &main.vars[param];
-        let bits = bits_of(word, *ty).map_err(|wanted| {
+        let bits = parse_value(word, *ty).map_err(|wanted| {
             refuse(format!("`{name}` has type `{ty}`, so it takes {wanted}, not `{word}`"))
         });
         bits.map(Value::of)
@@ -23,7 +23,7 @@ pub fn parse(main: &Function, words: &[String]) -> Result<Vec<Value>, Fault> {
 }
 
 /// The word's value, or else what the word should have been.
-fn bits_of(word: &str, ty: Type) -> Result<u64, String> {
+pub fn parse_value(word: &str, ty: Type) -> Result<u64, String> {
     match ty.repr() {
         _ if ty.is_pointer() => Err("nothing that a command line can give".to_owned()),
         Scalar::Bool => word.parse::<bool>().map(u64::from).or(Err("`true` or `false`".to_owned())),

@@ -7,6 +7,8 @@ mod arguments;
 mod arrays;
 mod launch;
 
+pub use arguments::parse_value;
+
 use crate::engine::{Engine, Execution, Flow, Program, Side, Thread};
 use crate::limits::MAX_STACK_BYTES;
 use crate::memory::Memory;

@@ -110,7 +110,7 @@ impl Scheduler {
 fn divergence(engine: &Engine, launch: &Launch, message: &str, lanes: [&Lane; 2]) -> Fault {
     let mut fault = Fault::new(message);
     for lane in lanes {
-        let item = launch.grid.describe_item(lane.thread.item);
+        let item = launch.grid.geometry.describe_item(lane.thread.item.into());
         let mask = lane.request().map(|request| request.mask).filter(|&mask| mask != u64::MAX);
         let mask = mask.map_or(String::new(), |mask| format!(" with the mask {mask:#x}"));
         fault =

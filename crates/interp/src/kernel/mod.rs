@@ -115,8 +115,8 @@ impl<'a> Launch<'a> {
 
     /// Adds to a fault which item met it.
     fn attribute(&self, fault: Fault, item: u32) -> Fault {
-        let (group, item) = (self.grid.describe_group(), self.grid.describe_item(item));
-        fault.note(format!("in the kernel `@{}`, {group}, {item}", self.kernel.name))
+        let Grid { geometry, group_number, .. } = &self.grid;
+        fault.note(geometry.describe_place(&self.kernel.name, *group_number, item.into()))
     }
 }
 

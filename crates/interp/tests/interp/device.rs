@@ -118,7 +118,7 @@ fn memory_outlives_modules_and_faults() {
     let buffer = memory.allocate(2).unwrap();
     memory.write(buffer, &[1], None).unwrap();
     for _ in 0..2 {
-        let loaded = LoadedModule::load(module.clone(), &mut memory).unwrap();
+        let mut loaded = LoadedModule::load(module.clone(), &mut memory).unwrap();
         let geometry = Geometry::new([1; 3], [3, 1, 1]);
         let mut launch =
             |args| loaded.launch(&mut memory, &LIMITS, k, &geometry, args, &mut Vec::new());

@@ -5,7 +5,7 @@ mod printf;
 pub use printf::{Conversion, Printf};
 
 use crate::eval::to_f64;
-use crate::{Scalar, Type};
+use crate::{Opcode, Scalar, Type};
 use std::io::{self, Write};
 
 /// Writes what one `print` instruction does.
@@ -31,6 +31,15 @@ pub fn print(out: &mut dyn Write, values: impl IntoIterator<Item = (Type, u64)>)
         }?;
     }
     out.write_all(b"\n")
+}
+
+/// Why a program stopped at a `trap`, or at an `assert` with this message.
+pub fn stop_message(code: Opcode, message: &[u8]) -> String {
+    match message {
+        _ if code == Opcode::Trap => "the program reached a `trap`".to_owned(),
+        [] => "assertion failed".to_owned(),
+        _ => format!("assertion failed: {}", String::from_utf8_lossy(message)),
+    }
 }
 
 /// A float as `brili` prints it.

@@ -46,11 +46,12 @@ impl Printf {
         self.pieces.iter().map(|(_, conversion)| conversion)
     }
 
-    /// The text for these values. `read_string` fetches what the `%s` at a given index points to.
+    /// The text for these values. `read_string` fetches what the `%s` at a given index points to,
+    /// up to a given number of bytes.
     pub fn render<E>(
         &self,
         values: &[(Type, u64)],
-        mut read_string: impl FnMut(usize) -> Result<Vec<u8>, E>,
+        mut read_string: impl FnMut(usize, usize) -> Result<Vec<u8>, E>,
     ) -> Result<Vec<u8>, E> {
         let mut out = Vec::new();
         for (index, ((text, conversion), &(ty, bits))) in self.pieces.iter().zip(values).enumerate()
@@ -58,8 +59,7 @@ impl Printf {
             out.extend(text);
             out.extend(match conversion.letter {
                 's' => {
-                    let mut string = read_string(index)?;
-                    string.truncate(conversion.precision.unwrap_or(usize::MAX));
+                    let string = read_string(index, conversion.precision.unwrap_or(usize::MAX))?;
                     conversion.pad("", &string, false)
                 }
                 'c' => match char::from_u32(bits as u32).filter(|_| ty == Type::CHAR) {

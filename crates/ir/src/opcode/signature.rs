@@ -133,6 +133,13 @@ impl Signature {
         self.operands.get(index).copied().or(optional).or(self.rest)
     }
 
+    /// What `T` and `U` may be, in words.
+    pub fn variables(&self) -> String {
+        let used =
+            [("T", self.t), ("U", self.u)].into_iter().filter(|&(_, class)| class != Class::NONE);
+        used.map(|(name, class)| format!("{name} is {class}")).collect::<Vec<_>>().join("; ")
+    }
+
     /// Works out `T` and the result from the operand types that are known and from the type
     /// that is declared or hoped for. It checks nothing.
     pub fn bind(&self, operands: &[Option<Type>], declared: Option<Type>) -> Binding {

@@ -1,0 +1,84 @@
+//! From a kernel to machine code for the processor that we are running on.
+
+use crate::Fault;
+use brilgpu_codegen::cpu::abi::{Entry, Interface};
+use brilgpu_codegen::cpu::{Features, OPTIONS, emit};
+use brilgpu_ir::{FuncId, Module};
+use brilgpu_llvm::{self as llvm, Llvm, LoadedObject, OptLevel, TargetMachine};
+use brilgpu_passes::vector::Machine;
+use brilgpu_passes::{Known, compile_for_cpu};
+
+pub struct Compiler {
+    llvm: &'static Llvm,
+    target: TargetMachine,
+    processor: String,
+    features: Features,
+    width: Option<u64>,
+}
+
+pub(super) struct Compiled {
+    pub entry: Entry,
+    pub interface: Interface,
+    /// Keeps `entry` valid.
+    _code: LoadedObject,
+}
+
+fn fault(error: llvm::Error) -> Fault {
+    Fault::new(error.to_string())
+}
+
+impl Compiler {
+    pub fn new(width: Option<u64>) -> Result<Self, Fault> {
+        let llvm = Llvm::get()
+            .map_err(|error| fault(error).note("`--device interp` runs kernels without LLVM"))?;
+        let host = llvm.host();
+        let target = llvm.target_machine(&host, OptLevel::Default).map_err(fault)?;
+        Ok(Self { llvm, target, features: Features::of(&host), processor: host.cpu, width })
+    }
+
+    pub(super) fn description(&self) -> String {
+        let (bits, version, path) =
+            (32 * self.features.lanes, self.llvm.version(), self.llvm.path().display());
+        format!("{}, {bits}-bit vectors, LLVM {version} from {path}", self.processor)
+    }
+
+    pub fn machine(&self, small_buffers: bool) -> Machine {
+        Machine { lanes: self.features.lanes, width: self.width, small_buffers }
+    }
+
+    /// The assembly of these kernels. Each is a function named `brilgpu_` and the kernel's name.
+    pub fn assembly(&self, module: &Module, kernels: &[(FuncId, Known)]) -> Result<String, Fault> {
+        let mut output = llvm::Module::new();
+        for (kernel, known) in kernels {
+            let program = compile_for_cpu(module, *kernel, known, &self.machine(true))?;
+            emit(
+                &mut output,
+                &format!("brilgpu_{}", module[*kernel].name),
+                module,
+                &program,
+                self.features,
+            );
+        }
+        self.target.assembly(&output.to_string(), &OPTIONS).map_err(fault)
+    }
+
+    pub(super) fn compile(
+        &self,
+        module: &Module,
+        kernel: FuncId,
+        known: &Known,
+        small_buffers: bool,
+    ) -> Result<Compiled, Fault> {
+        const SYMBOL: &str = "brilgpu_kernel";
+        let program = compile_for_cpu(module, kernel, known, &self.machine(small_buffers))?;
+        let mut output = llvm::Module::new();
+        let interface = emit(&mut output, SYMBOL, module, &program, self.features);
+        let object = self.target.object(&output.to_string(), &OPTIONS).map_err(fault)?;
+        let code = self.llvm.load_object(&object).map_err(fault)?;
+        let address = code.symbol(SYMBOL).map_err(fault)?;
+        // SAFETY: `emit` gives the function this type.
+        let entry =
+            unsafe { std::mem::transmute::<*mut std::ffi::c_void, Entry>(address.as_ptr()) };
+        Ok(Compiled { entry, interface, _code: code })
+    }
+}

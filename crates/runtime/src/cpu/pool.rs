@@ -1,0 +1,84 @@
+//! Spreads a launch's groups over threads that outlive it. The launching thread works too.
+
+use super::memory::Allocation;
+use crate::Fault;
+use crate::device::lock;
+use brilgpu_codegen::cpu::abi::SCRATCH_ALIGN;
+use std::num::NonZeroUsize;
+use std::ops::Range;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// Arrays are in scratch memory, so this is only for what a long kernel spills.
+const STACK_BYTES: usize = 8 << 20;
+/// A thread takes this fraction of its share at a time: enough turns to even out uneven groups,
+/// and few enough that neighbouring groups stay on one core.
+const TURNS: u64 = 16;
+
+pub(super) struct Pool {
+    helpers: Option<rayon::ThreadPool>,
+    /// Scratch memory from earlier launches.
+    idle_scratch: Mutex<Vec<Allocation>>,
+}
+
+impl Pool {
+    pub fn new(threads: Option<NonZeroUsize>) -> Result<Self, Fault> {
+        let threads =
+            threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
+        let start = || {
+            rayon::ThreadPoolBuilder::new().num_threads(threads - 1).stack_size(STACK_BYTES).build()
+        };
+        let helpers = (threads > 1).then(start).transpose();
+        let helpers = helpers
+            .map_err(|cause| Fault::new(format!("cannot start {threads} threads: {cause}")))?;
+        Ok(Self { helpers, idle_scratch: Mutex::default() })
+    }
+
+    pub fn threads(&self) -> u64 {
+        1 + self.helpers.as_ref().map_or(0, |helpers| helpers.current_num_threads() as u64)
+    }
+
+    /// Calls `run` with ranges that cover `0..groups`, and with the address of scratch memory that
+    /// no other thread has. Once it returns true, no more ranges are begun.
+    pub fn run(
+        &self,
+        groups: u64,
+        scratch_bytes: u64,
+        run: impl Fn(Range<u64>, u64) -> bool + Sync,
+    ) -> Result<(), Fault> {
+        let threads = self.threads().min(groups);
+        let scratches = (0..threads)
+            .map(|_| self.take_scratch(scratch_bytes))
+            .collect::<Result<Vec<_>, _>>()?;
+        let next = AtomicU64::new(0);
+        let work = &|scratch: u64| {
+            // Turns shrink toward the end, so that the threads finish together.
+            let turn = |first: u64| {
+                ((groups - first) / (2 * threads)).min(groups / (TURNS * threads)).max(1)
+            };
+            let advance = |first| (first < groups).then(|| first + turn(first));
+            while let Ok(first) = next.fetch_update(Ordering::Relaxed, Ordering::Relaxed, advance) {
+                if run(first..first + turn(first), scratch) {
+                    next.store(groups, Ordering::Relaxed);
+                }
+            }
+        };
+        match (&self.helpers, &scratches[..]) {
+            (_, []) => {}
+            (None, [own, ..]) | (_, [own]) => work(own.address),
+            (Some(helpers), [own, others @ ..]) => helpers.in_place_scope(|scope| {
+                for scratch in others.iter().map(|other| other.address) {
+                    scope.spawn(move |_| work(scratch));
+                }
+                work(own.address);
+            }),
+        }
+        lock(&self.idle_scratch).extend(scratches.into_iter().rev());
+        Ok(())
+    }
+
+    fn take_scratch(&self, bytes: u64) -> Result<Allocation, Fault> {
+        let reused = lock(&self.idle_scratch).pop().filter(|scratch| scratch.size >= bytes);
+        reused.map_or_else(|| Allocation::new(bytes, SCRATCH_ALIGN), Ok)
+    }
+}

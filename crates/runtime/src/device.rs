@@ -1,0 +1,84 @@
+//! What every device offers, and how one is chosen.
+
+use crate::Fault;
+use brilgpu_ir::{DataId, FuncId, Geometry, Limits, Module, Vendor};
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+/// Where a kernel prints.
+pub type Output<'a> = &'a mut (dyn Write + Send);
+
+/// Memory is named by address, since kernels keep addresses in it. Every method checks that the
+/// range it is given lies in one live allocation.
+pub trait Device: Send + Sync {
+    /// What it is, for a person.
+    fn description(&self) -> String;
+
+    fn vendor(&self) -> Vendor;
+
+    fn limits(&self) -> Limits;
+
+    fn allocate(&self, bytes: u64) -> Result<u64, Fault>;
+
+    fn free(&self, address: u64) -> Result<(), Fault>;
+
+    /// `written` says which bytes are, if some are not, for a device that keeps track.
+    fn write(&self, address: u64, bytes: &[u8], written: Option<&[bool]>) -> Result<(), Fault>;
+
+    /// Gives a flag for each byte, if the device knows that some are unwritten.
+    fn read(&self, address: u64, bytes: &mut [u8]) -> Result<Option<Vec<bool>>, Fault>;
+
+    /// The ranges may overlap.
+    fn copy(&self, to: u64, from: u64, bytes: u64) -> Result<(), Fault>;
+
+    /// Places the module's data, until the program is dropped. Nothing is compiled yet.
+    fn load(self: Arc<Self>, module: Arc<Module>) -> Result<Box<dyn Program>, Fault>;
+}
+
+/// A module on a device.
+pub trait Program: Send + Sync {
+    /// The data must not be shared, which only a group has.
+    fn data_address(&self, data: DataId) -> Result<u64, Fault>;
+
+    /// Checks a launch and compiles for it, so that running it does neither.
+    fn prepare(&self, launch: &Launch) -> Result<(), Fault>;
+
+    /// Runs a kernel to its end. Only `interp` checks its accesses: elsewhere, a kernel that breaks
+    /// the language's rules can damage the process.
+    fn run(&self, launch: &Launch, out: Output) -> Result<(), Fault>;
+}
+
+pub struct Launch<'a> {
+    pub kernel: FuncId,
+    pub geometry: Geometry,
+    /// Each parameter's bits, or for a `ptr.shared` its element count.
+    pub args: &'a [u64],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// For kernels that require no other: a power of two up to 64.
+    pub subgroup_size: u64,
+    /// On `cpu`, one for each core unless given.
+    pub threads: Option<NonZeroUsize>,
+    /// On `cpu`, how many items to run at once, instead of choosing: a power of two up to 64.
+    pub width: Option<u64>,
+}
+
+/// In order of preference.
+pub const DEVICE_NAMES: &[&str] = &["cpu", "interp"];
+
+/// The device of that name, or why it cannot be had.
+pub fn open(name: &str, options: &Options) -> Result<Arc<dyn Device>, Fault> {
+    match name {
+        "cpu" => Ok(Arc::new(crate::cpu::Cpu::new(options)?)),
+        "interp" => Ok(Arc::new(crate::interp::Interp::new(options))),
+        _ => Err(Fault::new(format!("there is no device `{name}`"))),
+    }
+}
+
+/// Locks a mutex whose data no panic can leave half changed.
+pub(crate) fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,0 +1,90 @@
+//! The `interp` device: the reference interpreter, behind the trait of every device.
+
+use crate::device::lock;
+use crate::{Device, Fault, Launch, Options, Output, Program};
+use brilgpu_interp::{DeviceMemory, LoadedModule, ReferenceDevice};
+use brilgpu_ir::{DataId, Limits, Module, Vendor};
+use std::sync::{Arc, Mutex};
+
+pub(crate) struct Interp {
+    memory: Mutex<DeviceMemory>,
+    limits: Limits,
+}
+
+impl Interp {
+    pub fn new(options: &Options) -> Self {
+        Self { memory: Mutex::default(), limits: Limits::host(1, options.subgroup_size) }
+    }
+}
+
+impl Device for Interp {
+    fn description(&self) -> String {
+        "the reference interpreter, which checks every access".to_owned()
+    }
+
+    fn vendor(&self) -> Vendor {
+        ReferenceDevice::VENDOR
+    }
+
+    fn limits(&self) -> Limits {
+        self.limits
+    }
+
+    fn allocate(&self, bytes: u64) -> Result<u64, Fault> {
+        lock(&self.memory).allocate(bytes)
+    }
+
+    fn free(&self, address: u64) -> Result<(), Fault> {
+        lock(&self.memory).free(address)
+    }
+
+    fn write(&self, address: u64, bytes: &[u8], written: Option<&[bool]>) -> Result<(), Fault> {
+        lock(&self.memory).write(address, bytes, written)
+    }
+
+    fn read(&self, address: u64, bytes: &mut [u8]) -> Result<Option<Vec<bool>>, Fault> {
+        lock(&self.memory).read(address, bytes)
+    }
+
+    fn copy(&self, to: u64, from: u64, bytes: u64) -> Result<(), Fault> {
+        lock(&self.memory).copy(to, from, bytes)
+    }
+
+    fn load(self: Arc<Self>, module: Arc<Module>) -> Result<Box<dyn Program>, Fault> {
+        let loaded = LoadedModule::load(module, &mut lock(&self.memory))?;
+        Ok(Box::new(Interpreted { device: self, loaded }))
+    }
+}
+
+struct Interpreted {
+    device: Arc<Interp>,
+    loaded: LoadedModule,
+}
+
+impl Program for Interpreted {
+    fn data_address(&self, data: DataId) -> Result<u64, Fault> {
+        self.loaded.data_address(data)
+    }
+
+    fn prepare(&self, _: &Launch) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    fn run(&self, launch: &Launch, out: Output) -> Result<(), Fault> {
+        let Interp { memory, limits } = &*self.device;
+        self.loaded.launch(
+            &mut lock(memory),
+            limits,
+            launch.kernel,
+            &launch.geometry,
+            launch.args,
+            out,
+        )
+    }
+}
+
+impl Drop for Interpreted {
+    fn drop(&mut self) {
+        self.loaded.unload(&mut lock(&self.device.memory));
+    }
+}
