@@ -1,0 +1,119 @@
+//! The launch that `build` and `explain` compile for, since they have none in hand.
+
+use super::find_kernel;
+use crate::options::LaneOptions;
+use crate::report::Failure;
+use brilgpu_ir::{
+    Diagnostic, FuncId, FunctionKind, Geometry, Kernel, Limits, Module, Opcode, Vendor,
+};
+use brilgpu_passes::Known;
+use brilgpu_runtime::parse_value;
+
+#[derive(clap::Args)]
+pub struct Assumed {
+    /// Only this kernel
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+    /// The items of a group [default: what the kernel requires, else 256 over the axes it uses]
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = parse_block)]
+    block: Option<[u64; 3]>,
+    /// The value of a parameter that the kernel specializes on
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_assignment)]
+    specialize: Vec<(String, String)>,
+    #[command(flatten)]
+    pub lanes: LaneOptions,
+}
+
+fn parse_block(text: &str) -> Result<[u64; 3], String> {
+    let sizes = text.split(',').map(|size| size.trim().parse()).collect::<Result<Vec<u64>, _>>();
+    let sizes =
+        sizes.ok().filter(|sizes| sizes.len() <= 3).ok_or("it must be one to three numbers")?;
+    Ok(std::array::from_fn(|axis| sizes.get(axis).copied().unwrap_or(1)))
+}
+
+fn parse_assignment(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.split_once('=').ok_or("it must be NAME=VALUE")?;
+    Ok((name.to_owned(), value.to_owned()))
+}
+
+impl Assumed {
+    /// Each chosen kernel, with what is known of its launch. Sizes that were not given are left
+    /// open unless `needs_sizes`.
+    pub fn launches(
+        &self,
+        module: &Module,
+        needs_sizes: bool,
+    ) -> Result<Vec<(FuncId, Known)>, Failure> {
+        let only = self.kernel.as_ref().map(|name| find_kernel(module, name)).transpose()?;
+        let chosen = || module.kernels().filter(|&(id, ..)| only.is_none_or(|only| only == id));
+        for (name, _) in &self.specialize {
+            if !chosen().any(|(id, ..)| specialized_param(module, id, name).is_some()) {
+                return Err(Failure::refusal(format!(
+                    "no kernel specializes on a parameter `{name}`"
+                )));
+            }
+        }
+        chosen()
+            .map(|(id, _, kernel)| Ok((id, self.known(module, id, kernel, needs_sizes)?)))
+            .collect()
+    }
+
+    fn known(
+        &self,
+        module: &Module,
+        id: FuncId,
+        kernel: &Kernel,
+        needs_sizes: bool,
+    ) -> Result<Known, Diagnostic> {
+        let function = &module[id];
+        let refuse = |why| {
+            Diagnostic::at(
+                &function.position,
+                format!("cannot compile `@{}`: {why}", function.name),
+            )
+        };
+        let group_size = self
+            .block
+            .or(kernel.group_size)
+            .or_else(|| needs_sizes.then(|| usual_block(module, id, kernel)));
+        if let Some(items) = group_size {
+            Limits::host(1, self.lanes.subgroup_size)
+                .admit(kernel, &Geometry::new([1; 3], items))
+                .map_err(refuse)?;
+        }
+        let mut args = Vec::new();
+        for (name, word) in &self.specialize {
+            let Some(index) = specialized_param(module, id, name) else { continue };
+            let bits = parse_value(word, kernel.params[index].ty);
+            args.push((
+                index,
+                bits.map_err(|wanted| refuse(format!("`{name}` takes {wanted}, not `{word}`")))?,
+            ));
+        }
+        let sized = needs_sizes || self.block.is_some();
+        let subgroup_size = kernel.subgroup_size.or(sized.then_some(self.lanes.subgroup_size));
+        Ok(Known { vendor: Vendor::Cpu, group_size, subgroup_size, args })
+    }
+}
+
+fn specialized_param(module: &Module, id: FuncId, name: &str) -> Option<usize> {
+    let function = &module[id];
+    let index = function.params.iter().position(|&param| function.vars[param].name == name)?;
+    function.kernel()?.params[index].specialized.then_some(index)
+}
+
+fn usual_block(module: &Module, id: FuncId, kernel: &Kernel) -> [u64; 3] {
+    let users_own = module
+        .reachable_from(id)
+        .into_iter()
+        .filter(|&callee| module[callee].kind != FunctionKind::Library);
+    let ops = users_own.flat_map(|callee| module[callee].instrs()).map(|instr| instr.op);
+    let last_axis = ops
+        .filter(|op| matches!(op.code, Opcode::LocalId | Opcode::GlobalId))
+        .map(|op| op.axis())
+        .max();
+    match kernel.group_limit {
+        Some(most) if most < 256 => [most, 1, 1],
+        _ => [[256, 1, 1], [16, 16, 1], [8, 8, 4]][last_axis.unwrap_or(0)],
+    }
+}

@@ -1,0 +1,107 @@
+//! The launch file, as it is written.
+
+use crate::sources::Sources;
+use brilgpu_ir::{Diagnostic, Geometry, Position, RowCol, Type};
+use serde::de::{Error, IgnoredAny};
+use serde::{Deserialize, Deserializer};
+use std::path::{Path, PathBuf};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LaunchFile {
+    pub source: PathBuf,
+    pub kernel: String,
+    #[serde(deserialize_with = "sizes")]
+    grid: [u64; 3],
+    #[serde(deserialize_with = "sizes")]
+    block: [u64; 3],
+    #[serde(default)]
+    pub args: Vec<WrittenArgument>,
+    #[serde(default)]
+    shared_bytes: u64,
+    /// For whoever compares results.
+    #[serde(default, rename = "tolerance")]
+    _tolerance: IgnoredAny,
+}
+
+/// Which keys go together is checked against the kernel's parameter.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WrittenArgument {
+    pub r#type: Option<Element>,
+    pub value: Option<serde_json::Number>,
+    pub file: Option<PathBuf>,
+    #[serde(default)]
+    pub out: bool,
+    pub local_bytes: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Element {
+    I8,
+    I16,
+    I32,
+    I64,
+    U8,
+    U16,
+    U32,
+    U64,
+    F16,
+    F32,
+    F64,
+}
+
+impl Element {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    pub fn is_unsigned(self) -> bool {
+        matches!(self, Self::U8 | Self::U16 | Self::U32 | Self::U64)
+    }
+
+    pub fn ty(self) -> Type {
+        match self {
+            Self::I8 | Self::U8 => Type::I8,
+            Self::I16 | Self::U16 => Type::I16,
+            Self::I32 | Self::U32 => Type::I32,
+            Self::I64 | Self::U64 => Type::INT,
+            Self::F16 => Type::F16,
+            Self::F32 => Type::F32,
+            Self::F64 => Type::FLOAT,
+        }
+    }
+}
+
+fn sizes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<[u64; 3], D::Error> {
+    let given = Vec::<u64>::deserialize(deserializer)?;
+    if !(1..=3).contains(&given.len()) {
+        return Err(D::Error::invalid_length(given.len(), &"one to three sizes"));
+    }
+    Ok(std::array::from_fn(|axis| given.get(axis).copied().unwrap_or(1)))
+}
+
+impl LaunchFile {
+    /// Its paths come back relative to where we are, not to the file.
+    pub fn read(path: &Path, sources: &mut Sources) -> Result<Self, Diagnostic> {
+        let (name, text) = sources.read_text(path)?;
+        let mut file: Self =
+            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
+                let start = RowCol { row: error.line() as u32, col: error.column().max(1) as u32 };
+                let position =
+                    Position { file: Some(name.into()), start, end: None, stated: false };
+                let message = error.to_string();
+                let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+                Diagnostic::at(&Some(position), format!("not a valid launch file: {cause}"))
+            })?;
+        let folder = path.parent().unwrap_or(path);
+        let named = file.args.iter_mut().filter_map(|arg| arg.file.as_mut());
+        named.chain([&mut file.source]).for_each(|relative| *relative = folder.join(&relative));
+        Ok(file)
+    }
+
+    pub fn geometry(&self) -> Geometry {
+        Geometry { dynamic_shared_bytes: self.shared_bytes, ..Geometry::new(self.grid, self.block) }
+    }
+}

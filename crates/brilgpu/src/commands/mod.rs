@@ -1,0 +1,71 @@
+//! The commands, one to a file.
+
+mod assumed;
+mod build;
+mod convert;
+mod devices;
+mod explain;
+mod info;
+mod launch;
+mod ops;
+mod run;
+
+use crate::report::Failure;
+use crate::sources::Sources;
+use brilgpu_ir::{FuncId, Module};
+use clap::Subcommand;
+use std::path::PathBuf;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Runs a module's `@main`
+    Run(run::Run),
+    /// Runs one kernel on .npy data, as a launch file describes
+    Launch(launch::Launch),
+    /// Compiles a module's kernels to a file
+    Build(build::Build),
+    /// Writes a module as text, JSON or S-expressions
+    Convert(convert::Convert),
+    /// Reports every error in a module
+    Check {
+        /// The files to link, or `-` for standard input
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+    /// Lists each kernel's parameters and needs
+    Info(info::Info),
+    /// Shows what the compiler finds on each source line, or the code after a pass
+    Explain(explain::Explain),
+    /// Lists the devices
+    Devices,
+    /// Lists the opcodes, with their types and effects
+    Ops(ops::Ops),
+}
+
+pub fn execute(command: Command, sources: &mut Sources) -> Result<(), Failure> {
+    match command {
+        Command::Run(run) => run.execute(sources),
+        Command::Launch(launch) => launch.execute(sources),
+        Command::Build(build) => build.execute(sources),
+        Command::Convert(convert) => convert.execute(sources),
+        Command::Check { files } => Ok(sources.module(&files).map(drop)?),
+        Command::Info(info) => info.execute(sources),
+        Command::Explain(explain) => explain.execute(sources),
+        Command::Devices => devices::execute(),
+        Command::Ops(ops) => ops.execute(),
+    }
+}
+
+fn find_kernel(module: &Module, name: &str) -> Result<FuncId, Failure> {
+    let name = name.strip_prefix('@').filter(|_| module.find(name).is_none()).unwrap_or(name);
+    module.find(name).filter(|&id| module[id].kernel().is_some()).ok_or_else(|| {
+        let names: Vec<String> =
+            module.kernels().map(|(_, function, _)| format!("`@{}`", function.name)).collect();
+        let others = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+        Failure::refusal(format!("there is no kernel `@{name}`; the module has {others}"))
+    })
+}
+
+fn milliseconds(duration: std::time::Duration) -> f64 {
+    duration.as_nanos() as f64 / 1e6
+}

@@ -1,0 +1,98 @@
+//! The command line, and the options that several commands share.
+
+use crate::commands::Command;
+use brilgpu_ir::Limits;
+use brilgpu_passes::vector::MAX_WIDTH;
+use brilgpu_runtime::{DEVICE_NAMES, Options};
+use brilgpu_syntax::Form;
+use clap::builder::PossibleValuesParser;
+use clap::{Args, Parser, ValueEnum};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+/// What kernels written for NVIDIA expect.
+pub const DEFAULT_SUBGROUP_SIZE: u64 = 32;
+
+/// Bril for GPUs: runs a module of host code and kernels, compiled at launch.
+#[derive(Parser)]
+#[command(name = "brilgpu", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub input: InputOptions,
+    /// How errors are written to standard error
+    #[arg(long, global = true, value_name = "FORMAT", default_value = "human")]
+    pub message_format: MessageFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum MessageFormat {
+    /// With the source line
+    Human,
+    /// One object on each line
+    Json,
+}
+
+#[derive(Args)]
+pub struct InputOptions {
+    /// The form of the input, where its extension does not tell
+    #[arg(long, global = true, value_name = "FORM")]
+    pub from: Option<FormName>,
+    /// A folder to search for imported files, after that of the importing file
+    #[arg(long, global = true, value_name = "DIR")]
+    pub libs: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FormName {
+    #[value(alias = "bril")]
+    Text,
+    Json,
+    Sexp,
+}
+
+impl From<FormName> for Form {
+    fn from(name: FormName) -> Self {
+        match name {
+            FormName::Text => Self::Text,
+            FormName::Json => Self::Json,
+            FormName::Sexp => Self::Sexp,
+        }
+    }
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct LaneOptions {
+    /// Lanes in a subgroup, for kernels that require no size
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SUBGROUP_SIZE, value_parser = power_of_two::<{ Limits::MAX_SUBGROUP_SIZE }>)]
+    pub subgroup_size: u64,
+    /// On `cpu`, run at most this many items at once, instead of choosing; 1 is scalar code
+    #[arg(long, value_name = "N", value_parser = power_of_two::<MAX_WIDTH>)]
+    pub width: Option<u64>,
+}
+
+#[derive(Args)]
+pub struct DeviceOptions {
+    /// Where kernels run
+    #[arg(long, env = "BRILGPU_DEVICE", default_value = DEVICE_NAMES[0], value_parser = PossibleValuesParser::new(DEVICE_NAMES))]
+    pub device: String,
+    /// On `cpu`, how many threads run groups [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    #[command(flatten)]
+    lanes: LaneOptions,
+}
+
+impl DeviceOptions {
+    pub fn options(&self) -> Options {
+        let threads = self.threads.and_then(|threads| NonZeroUsize::new(threads.into()));
+        Options { subgroup_size: self.lanes.subgroup_size, width: self.lanes.width, threads }
+    }
+}
+
+fn power_of_two<const MOST: u64>(word: &str) -> Result<u64, String> {
+    let number =
+        word.parse().ok().filter(|&number: &u64| number.is_power_of_two() && number <= MOST);
+    number.ok_or_else(|| format!("it must be a power of two up to {MOST}"))
+}

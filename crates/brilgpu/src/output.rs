@@ -1,0 +1,56 @@
+//! Where results go: standard output, or files that appear whole or not at all.
+
+use crate::report::Failure;
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::Path;
+
+/// Standard output, line by line only where a person is watching.
+pub fn program_output() -> Box<dyn Write + Send> {
+    let out = io::stdout();
+    if out.is_terminal() { Box::new(out) } else { Box::new(BufWriter::new(out)) }
+}
+
+pub fn print(text: &str) -> Result<(), Failure> {
+    let mut out = io::stdout();
+    out.write_all(text.as_bytes())?;
+    Ok(out.flush()?)
+}
+
+pub fn print_json(value: &serde_json::Value) -> Result<(), Failure> {
+    print(&format!("{value:#}\n"))
+}
+
+/// `-` is standard output.
+pub fn write_text(path: &Path, text: &str) -> Result<(), Failure> {
+    if path == Path::new("-") { print(text) } else { write_file(path, text.as_bytes()) }
+}
+
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    let write = || {
+        // Something like /dev/null is written to, not replaced.
+        if path.exists() && !path.is_file() {
+            return std::fs::write(path, bytes);
+        }
+        let folder = path.parent().unwrap_or(path);
+        let mut draft =
+            tempfile::Builder::new().make_in(folder, |draft| std::fs::File::create_new(draft))?;
+        draft.write_all(bytes)?;
+        draft.persist(path).map(drop).map_err(io::Error::from)
+    };
+    write().map_err(|cause| Failure::refusal(format!("cannot write {}: {cause}", path.display())))
+}
+
+/// Lines up the cells of each column.
+pub fn table<const COLUMNS: usize>(indent: &str, rows: &[[String; COLUMNS]]) -> String {
+    let width =
+        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths: [usize; COLUMNS] = std::array::from_fn(width);
+    let line = |row: &[String; COLUMNS]| {
+        let padded = row
+            .iter()
+            .zip(widths)
+            .map(|(cell, width)| cell.clone() + &" ".repeat(width - cell.chars().count()));
+        format!("{indent}{}\n", padded.collect::<Vec<_>>().join("  ").trim_end())
+    };
+    rows.iter().map(line).collect()
+}
