@@ -66,7 +66,7 @@ pub fn read(
 /// Reads part of a library: S-expression files, each a name and a text, that share one namespace.
 ///
 /// The result has the `wanted` definitions that exist, and all that they need in turn: what they
-/// name, and whatever `implied` says of each function. The others are not elaborated.
+/// name, and whatever `implied` says of each function. The others are only skimmed.
 pub fn read_needed(
     files: &[(&str, &str)],
     wanted: Vec<String>,

@@ -3,6 +3,8 @@
 use brilgpu_ir::{Diagnostic, Position, RowCol};
 use std::sync::Arc;
 
+const LONGEST_MESSAGE: usize = 400;
+
 /// A range of bytes in a source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Span {
@@ -49,7 +51,12 @@ impl<'a> Source<'a> {
         Some(Position { file: self.file.clone(), start, end, stated: false })
     }
 
+    /// A name in a message may be of any length, so the message is cut short if need be.
     pub fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
+        let mut message = message.into();
+        if message.len() > LONGEST_MESSAGE {
+            message.replace_range(message.floor_char_boundary(LONGEST_MESSAGE).., "...");
+        }
         Diagnostic::at(&self.position(span), message)
     }
 

@@ -7,7 +7,7 @@ use super::each::{Budget, Words};
 use super::header::{Header, Prototype, known_type};
 use super::structured::DataHeader;
 use super::tree::Tree;
-use super::{Parsed, flat};
+use super::{Parsed, flat, parse};
 use crate::source::Errors;
 use brilgpu_ir::Type;
 use rustc_hash::FxHashMap;
@@ -40,7 +40,7 @@ pub(super) enum Global {
 
 struct Entry {
     definition: usize,
-    global: OnceCell<Parsed<Global>>,
+    global: OnceCell<Box<Parsed<Global>>>,
 }
 
 pub(super) struct Definitions<'a> {
@@ -88,10 +88,8 @@ impl<'a> Definitions<'a> {
             "constant" => return self.constants.define(&*words.apply(tree, &self.budget)?),
             "each" => {
                 let (rows, body) = words.rows(tree, &self.budget)?;
-                for row in &rows {
-                    self.budget.spend(body.len(), tree)?;
-                    self.gather_with(body, row, errors);
-                }
+                self.budget.spend(rows.len().saturating_mul(body.len()), tree)?;
+                rows.iter().for_each(|row| self.gather_with(body, row, errors));
                 return Ok(());
             }
             _ => {
@@ -108,7 +106,7 @@ impl<'a> Definitions<'a> {
                     let tree = words.apply(tree, &self.budget)?;
                     let (function, types) = flat::imported(&tree)?;
                     let local = function.alias.unwrap_or(function.name);
-                    self.declare(local, OnceCell::from(imported_global(&tree, types)));
+                    self.declare(local, Box::new(imported_global(&tree, types)).into());
                 }
             }
             (_, [name, ..]) => {
@@ -120,7 +118,7 @@ impl<'a> Definitions<'a> {
     }
 
     /// Gives a name to the definition that is about to be listed.
-    fn declare(&mut self, name: String, global: OnceCell<Parsed<Global>>) {
+    fn declare(&mut self, name: String, global: OnceCell<Box<Parsed<Global>>>) {
         self.by_name.entry(name).or_insert(Entry { definition: self.all.len(), global });
     }
 
@@ -134,13 +132,17 @@ impl<'a> Definitions<'a> {
     }
 
     pub fn expand(&self, definition: &Definition<'a>) -> Parsed<Cow<'a, Tree<'a>>> {
-        definition.words.apply(definition.written, &self.budget)
+        let Definition { written, words, .. } = definition;
+        match parse::complete(written)? {
+            Some(whole) => words.apply_once(whole, &self.budget).map(Cow::Owned),
+            None => words.apply(written, &self.budget),
+        }
     }
 
     pub fn global(&self, name: &str) -> Parsed<Option<&Global>> {
         let Some(entry) = self.by_name.get(name) else { return Ok(None) };
-        let global = entry.global.get_or_init(|| self.read_global(&self.all[entry.definition]));
-        global.as_ref().map(Some).map_err(Clone::clone)
+        let read = || Box::new(self.read_global(&self.all[entry.definition]));
+        (**entry.global.get_or_init(read)).as_ref().map(Some).map_err(Clone::clone)
     }
 
     fn read_global(&self, definition: &Definition<'a>) -> Parsed<Global> {

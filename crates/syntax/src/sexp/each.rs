@@ -77,6 +77,11 @@ impl<'a> Words<'a> {
         self.copy(tree, 0, budget).map(Cow::Owned)
     }
 
+    /// Like [`Self::apply`], for a tree that is not kept.
+    pub fn apply_once(&self, tree: Tree<'a>, budget: &Budget) -> Parsed<Tree<'a>> {
+        if self.0.is_empty() { Ok(tree) } else { self.copy(&tree, 0, budget) }
+    }
+
     fn word(&self, placeholder: &str) -> Option<&Tree<'a>> {
         self.0.iter().rfind(|(name, _)| *name == placeholder).map(|(_, word)| &**word)
     }
@@ -100,7 +105,7 @@ impl<'a> Words<'a> {
             Kind::Func(name) => Kind::Func(self.spliced(name, tree, budget)?),
             Kind::Label(name) => Kind::Label(self.spliced(name, tree, budget)?),
             Kind::Text(text) => budget.spend(text.len(), tree).map(|()| tree.kind.clone())?,
-            Kind::Literal(_) => tree.kind.clone(),
+            Kind::Literal(_) | Kind::Skipped => tree.kind.clone(),
         };
         Ok(Tree { kind, ..*tree })
     }
@@ -108,11 +113,11 @@ impl<'a> Words<'a> {
     /// Replaces the placeholders among the dot-separated parts of a name.
     fn spliced(&self, name: &Cow<'a, str>, at: &Tree, budget: &Budget) -> Parsed<Cow<'a, str>> {
         budget.spend(name.len(), at)?;
-        if !name.split('.').any(|part| self.word(part).is_some()) {
+        if !name.contains('.') && self.word(name).is_none() {
             return Ok(name.clone());
         }
         let mut spliced = String::with_capacity(2 * name.len());
-        for part in name.split('.') {
+        for part in name.split(['.']) {
             let text: Cow<str> = match self.word(part).map(|word| &word.kind) {
                 None => part.into(),
                 Some(Kind::Symbol(word)) => word.as_ref().into(),
@@ -124,7 +129,8 @@ impl<'a> Words<'a> {
                 }
             };
             budget.spend(text.len(), at)?;
-            spliced.extend([&text, "."]);
+            spliced += &text;
+            spliced.push('.');
         }
         spliced.pop();
         Ok(spliced.into())

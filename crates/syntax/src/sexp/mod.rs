@@ -61,7 +61,7 @@ pub(crate) fn read_needed(
 ) -> Result<Program, Vec<Diagnostic>> {
     let mut trees = Vec::new();
     for source in sources {
-        trees.extend(parse::parse(source)?);
+        trees.extend(parse::skim(source)?);
     }
     let mut output = Output::default();
     let definitions = Definitions::gather(&trees, &mut output.errors);

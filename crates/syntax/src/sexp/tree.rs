@@ -24,6 +24,8 @@ pub(super) enum Kind<'a> {
     Text(String),
     /// Unlike in a program, a float here may be infinite or NaN.
     Literal(Literal),
+    /// The rest of a definition that has only been skimmed.
+    Skipped,
 }
 
 impl<'a> Tree<'a> {

@@ -73,6 +73,9 @@ pub(super) fn define<'a>(
 ) -> Parsed<()> {
     if keyword == Keyword::Data {
         let header = DataHeader::of(tree, &definitions.constants)?;
+        if definitions.constants.get(header.name).is_some() {
+            return Err(tree.error(format!("`{}` names both data and a constant", header.name)));
+        }
         let mut elaborator = Elaborator::new(header.name, Some(header.ty), definitions, output);
         elaborator.data(&header, tree)?;
         elaborator.finish(Vec::new(), tree);
@@ -243,7 +246,7 @@ impl<'a> Elaborator<'a> {
         if self.variables.is_bound(head) || self.definitions.named(head).is_some() {
             return at
                 .error(format!("`{head}` is not a function"))
-                .note(format!("an element of an array is written `(at {head} INDEX)`"));
+                .note("an element of an array is written `(at ARRAY INDEX)`");
         }
         let error = match opcode_problem.strip_prefix("unknown opcode ") {
             Some(rest) => at.error(format!("unknown function or opcode {rest}")),
