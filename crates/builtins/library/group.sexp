@@ -37,23 +37,18 @@
   (not (group.any (not vote))))
 
 (each (NAME T) ((bool bool) (char char) (i8 i8) (i16 i16) (i32 i32) (int int)
-                (f16 f16) (bf16 bf16) (f32 f32) (float float) (pointer (ptr i8)))
+                (f16 f16) (bf16 bf16) (f32 f32) (float float) (ptr.i8 (ptr i8)))
   (function group.slots.NAME () -> (ptr.shared T)
     (alloc.shared T group.most-items))
 
   ;; Every item writes a slot, so each may ask for a different one.
-  (function group.value-of.NAME ((v T) (item int)) -> T
+  (function group.broadcast.NAME.int ((v T) (item int)) -> T
     (let ((slots (group.slots.NAME)))
       (set! (at slots (group.item)) v)
       (barrier)
       (let ((theirs (at slots item)))
         (barrier)
         theirs))))
-
-(each T (bool char i8 i16 i32 int f16 bf16 f32 float)
-  (each INDEX (i8 i16 i32 int)
-    (function group.broadcast.T.INDEX ((v T) (item INDEX)) -> T
-      (group.value-of.T v (int item)))))
 
 (each (OPS TYPES) (((add mul smin smax umin umax and or xor) (i8 i16 i32 int))
                    ((fadd fmul fmin fmax) (f16 bf16 f32 float)))

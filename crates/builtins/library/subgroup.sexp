@@ -8,15 +8,11 @@
 (function subgroup.any ((vote bool)) -> bool (!= (subgroup.ballot vote) 0))
 (function subgroup.all ((vote bool)) -> bool (= (subgroup.ballot (not vote)) 0))
 
-(each (MASK WIDEN) ((i8 zext) (i16 zext) (i32 zext) (int id))
-  (function subgroup.any.MASK ((vote bool) (mask MASK)) -> bool
-    (!= (subgroup.ballot vote (the int (WIDEN mask))) 0))
+(function subgroup.any.int ((vote bool) (mask int)) -> bool
+  (!= (subgroup.ballot vote mask) 0))
 
-  (function subgroup.all.MASK ((vote bool) (mask MASK)) -> bool
-    (= (subgroup.ballot (not vote) (the int (WIDEN mask))) 0))
-
-  (function subgroup.members.MASK ((mask MASK)) -> int
-    (subgroup.ballot true (the int (WIDEN mask)))))
+(function subgroup.all.int ((vote bool) (mask int)) -> bool
+  (= (subgroup.ballot (not vote) mask) 0))
 
 (function subgroup.is-full ((members int)) -> bool
   (= (popcount members) (subgroup.size)))
@@ -70,6 +66,5 @@
         (function subgroup.KIND.OP.T ((v T)) -> T
           (subgroup.KIND.among.OP.T v (subgroup.ballot true)))
 
-        (each MASK (i8 i16 i32 int)
-          (function subgroup.KIND.OP.T.MASK ((v T) (mask MASK)) -> T
-            (subgroup.KIND.among.OP.T v (subgroup.members.MASK mask))))))))
+        (function subgroup.KIND.OP.T.int ((v T) (mask int)) -> T
+          (subgroup.KIND.among.OP.T v (subgroup.ballot true mask)))))))

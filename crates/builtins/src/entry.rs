@@ -2,10 +2,10 @@
 //!
 //! An entry is named by its opcode, then the `T` of the opcode's signature if it has one, then the
 //! type of its mask or index operand if it has one: `math.round.f32`, `smul24`,
-//! `subgroup.reduce.add.int.i32`.
+//! `subgroup.reduce.add.f32.int`.
 
 use brilgpu_ir::opcode::{Class, Slot};
-use brilgpu_ir::{Instr, Op, Opcode, Type, Var, ast};
+use brilgpu_ir::{Instr, Op, Space, Type, Var, ast};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -21,7 +21,7 @@ impl Entry {
         instr.op.info().library.then(|| Self::new(instr.op, Some(instr.ty), operands))
     }
 
-    fn new(op: Op, t: Option<Type>, operands: impl Iterator<Item = Option<Type>>) -> Self {
+    pub fn new(op: Op, t: Option<Type>, operands: impl Iterator<Item = Option<Type>>) -> Self {
         let signature = op.signature();
         let mut indices =
             operands.enumerate().filter(|&(n, _)| signature.slot(n) == Some(Slot::Index));
@@ -29,20 +29,32 @@ impl Entry {
         Self { op, t: t.filter(|_| signature.t != Class::NONE), index }
     }
 
+    pub fn family(&self) -> &'static str {
+        self.op.info().family.name
+    }
+
     pub fn name(&self) -> String {
         let types = self.t.into_iter().chain(self.index).map(|ty| format!(".{ty}"));
         format!("{}{}", self.op, types.collect::<String>()).replace('<', ".").replace('>', "")
     }
 
-    /// The source of this entry if it is for a pointer type. Those are too many for the library
-    /// to list, so it has one function for them all.
-    pub fn pointer_adapter(&self) -> Option<String> {
-        let t = self.t.filter(|t| t.is_pointer() && self.op.code == Opcode::GroupBroadcast)?;
-        let (name, t, index) = (self.name(), written(&t.to_name()), self.index?);
-        Some(format!(
-            "(function {name} ((v {t}) (item {index})) -> {t}
-               (ptrcast (group.value-of.pointer (ptrcast v) (int item))))\n"
-        ))
+    /// The library defines an entry only for an `int` mask or index, and among pointers only for
+    /// `ptr<i8>`. For the other types, this is the source of a function that calls that entry.
+    pub fn adapter(&self) -> Option<String> {
+        let (index, t) = (self.index?, self.t.unwrap_or(Type::BOOL));
+        let bytes = Type::I8.pointer(Space::Generic);
+        let t_there = self.t.map(|t| if t.is_pointer() { bytes } else { t });
+        let general = Self { t: t_there, index: Some(Type::INT), ..*self };
+        let is_mask = self.op.signature().optional.is_some();
+        let widened = if is_mask && index != Type::INT { "(zext n)" } else { "(int n)" };
+        let cast = if t.is_pointer() { "ptrcast" } else { "id" };
+        let (name, callee, t) = (self.name(), general.name(), written(&t.to_name()));
+        (general != *self).then(|| {
+            format!(
+                "(function {name} ((v {t}) (n {index})) -> {t}
+                   ({cast} ({callee} ({cast} v) {widened})))\n"
+            )
+        })
     }
 }
 

@@ -15,18 +15,29 @@ use brilgpu_ir::{Diagnostic, FuncId, Function, Module, Names, ast};
 use entry::Entry;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+struct File {
+    name: &'static str,
+    text: &'static str,
+    /// It is opened for a module that uses one of these families of opcodes; with none, always.
+    families: &'static [&'static str],
+}
+
 macro_rules! embed {
-    ($name:literal) => {
-        (concat!("<library>/", $name), include_str!(concat!("../library/", $name)))
+    ($name:literal $(for $($family:literal),+)?) => {
+        File {
+            name: concat!("<library>/", $name),
+            text: include_str!(concat!("../library/", $name)),
+            families: &[$($($family),+)?],
+        }
     };
 }
 
-const FILES: &[(&str, &str)] = &[
+const FILES: &[File] = &[
     embed!("integer.sexp"),
     embed!("float.sexp"),
-    embed!("combine.sexp"),
-    embed!("subgroup.sexp"),
-    embed!("group.sexp"),
+    embed!("combine.sexp" for "subgroup", "group"),
+    embed!("subgroup.sexp" for "subgroup"),
+    embed!("group.sexp" for "group"),
 ];
 
 /// Turns each instruction that the library defines into a call, and adds what those calls need.
@@ -64,8 +75,11 @@ fn build(
     entries: &[Entry],
     user: &Module,
 ) -> Result<(Module, FxHashMap<String, FuncId>), Vec<Diagnostic>> {
-    let adapters: String = entries.iter().filter_map(Entry::pointer_adapter).collect();
-    let files = [FILES, &[("<library>/pointers", &adapters)]].concat();
+    let adapters: String = entries.iter().filter_map(Entry::adapter).collect();
+    let is_used = |family: &&str| entries.iter().any(|entry| entry.family() == *family);
+    let opened = FILES.iter().filter(|f| f.families.is_empty() || f.families.iter().any(is_used));
+    let mut files: Vec<_> = opened.map(|file| (file.name, file.text)).collect();
+    files.push(("<library>/adapters", &adapters));
     let wanted = entries.iter().map(Entry::name).collect();
     let mut program = brilgpu_syntax::read_needed(&files, wanted, entry::names_used_by)?;
     let renamed = rename(&mut program, user);
@@ -95,16 +109,40 @@ fn rename(library: &mut ast::Program, user: &Module) -> FxHashMap<String, String
 #[cfg(test)]
 mod tests {
     use super::*;
-    use brilgpu_ir::Opcode;
+    use brilgpu_ir::{Op, Opcode, Scalar, Type};
     use brilgpu_syntax::Form;
 
     #[test]
     fn every_definition_checks_and_none_uses_mad() {
-        let whole: String = FILES.iter().map(|(_, text)| *text).collect();
+        let whole: String = FILES.iter().map(|file| file.text).collect();
         let program = brilgpu_syntax::read(Form::Sexp, &whole, None).unwrap();
         let library = brilgpu_ir::check(&program).unwrap();
         for function in library.functions().values() {
             assert!(function.instrs().all(|i| i.op.code != Opcode::Mad), "{}", function.name);
+        }
+    }
+
+    /// An entry that is there at all is there for every type, and so is whatever it uses.
+    #[test]
+    fn every_opcode_links_whole_by_itself() {
+        let required = ["integer", "subgroup", "group"];
+        for op in Op::all().filter(|op| op.info().library) {
+            let types = Scalar::ALL.map(Type::of).into_iter().filter(|&t| op.class().contains(t));
+            // `upsample` has no result for the widest type.
+            let types = types.filter(|&t| op.code != Opcode::Upsample || t != Type::INT);
+            let mut types: Vec<_> = types.map(Some).collect();
+            if types.is_empty() {
+                types.push(None);
+            }
+            let operands = || op.signature().operands.iter().map(|_| Some(Type::INT));
+            let entries: Vec<_> =
+                types.into_iter().map(|t| Entry::new(op, t, operands())).collect();
+            let (library, by_name) = build(&entries, &Module::default()).unwrap();
+            if !by_name.is_empty() || required.contains(&op.info().family.name) {
+                for entry in entries.into_iter().chain(entries_used(&library)) {
+                    assert!(by_name.contains_key(&entry.name()), "{op} needs {}", entry.name());
+                }
+            }
         }
     }
 }
