@@ -65,6 +65,15 @@ impl Cfg {
         above != below && self.dominates(above, below)
     }
 
+    /// Whether every cycle has one entry.
+    pub fn is_reducible(&self) -> bool {
+        self.order.iter().all(|&block| {
+            let is_natural =
+                |&from: &Block| self.rank(from) < self.rank(block) || self.dominates(block, from);
+            self.predecessors(block).iter().all(is_natural)
+        })
+    }
+
     /// `block` and all that it dominates.
     pub fn dominated_by(&self, block: Block) -> &[Block] {
         &self.dominator_order[self.nodes[block].subtree.clone()]

@@ -25,6 +25,7 @@ pub(crate) struct Loops {
 
 impl Loops {
     pub fn new(cfg: &Cfg) -> Self {
+        assert!(cfg.is_reducible(), "a cycle has two entries");
         let mut found = Self::default();
         cfg.order().iter().rev().for_each(|&header| found.discover(cfg, header));
         for &block in cfg.order() {

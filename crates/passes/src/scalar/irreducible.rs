@@ -15,12 +15,7 @@ type Predecessors = FxHashMap<Block, Vec<Block>>;
 
 pub(crate) fn make_reducible(function: &mut Function) {
     let cfg = Cfg::new(function);
-    let is_natural = |block: Block| {
-        let mut retreating =
-            cfg.predecessors(block).iter().filter(|&&from| cfg.rank(from) >= cfg.rank(block));
-        retreating.all(|&from| cfg.dominates(block, from))
-    };
-    if cfg.order().iter().copied().all(is_natural) {
+    if cfg.is_reducible() {
         return;
     }
     demote(function, &cfg, |_, _| true);
@@ -34,7 +29,7 @@ pub(crate) fn make_reducible(function: &mut Function) {
                 |block: &Block| predecessors[block].iter().any(|from| !members.contains(from));
             match &cycle.iter().copied().filter(is_entry).collect::<Vec<_>>()[..] {
                 [header] => cycle.retain(|block| block != header),
-                entries => dispatch(function, entries, &mut predecessors),
+                entries => dispatch(function, entries, &members, &mut predecessors),
             }
             regions.push(cycle);
         }
@@ -69,24 +64,36 @@ fn cycles(function: &Function, region: &[Block], predecessors: &Predecessors) ->
     found
 }
 
-fn dispatch(function: &mut Function, entries: &[Block], predecessors: &mut Predecessors) {
+fn dispatch(
+    function: &mut Function,
+    entries: &[Block],
+    members: &FxHashSet<Block>,
+    predecessors: &mut Predecessors,
+) {
     let header = function.add_block();
     let wanted = function.add_param(header, Type::I32);
     let mut test = header;
     for (number, &entry) in entries.iter().enumerate() {
         let number = function.constant(Type::I32, number as u64);
-        let (arrive, resume) = (function.add_block(), function.add_block());
-        let mut args = Vec::new();
-        for param in function[entry].params.clone() {
-            let (variable, ty) = (function.add_variable(), function.ty(param));
-            let passed = function.add_param(arrive, ty);
-            function.write(arrive, variable, passed);
-            args.push(function.read(resume, variable, ty));
-        }
-        function[arrive].exit = Exit::Jump(Edge { to: header, args: vec![number] });
+        let resume = function.add_block();
+        let params = function[entry].params.clone().into_iter();
+        let carried: Vec<_> =
+            params.map(|param| (function.add_variable(), function.ty(param))).collect();
+        let args =
+            carried.iter().map(|&(variable, ty)| function.read(resume, variable, ty)).collect();
         function[resume].exit = Exit::Jump(Edge { to: entry, args });
+        // One way in from outside and one from inside: a block for both would be an entry itself.
+        let arrivals = [(); 2].map(|()| {
+            let arrive =
+                function.add_block_with(Exit::Jump(Edge { to: header, args: vec![number] }));
+            for &(variable, ty) in &carried {
+                let passed = function.add_param(arrive, ty);
+                function.write(arrive, variable, passed);
+            }
+            arrive
+        });
         for from in predecessors.insert(entry, vec![resume]).unwrap_or_default() {
-            function.redirect(from, entry, arrive);
+            function.redirect(from, entry, arrivals[usize::from(members.contains(&from))]);
         }
         if Some(&entry) == entries.last() {
             function[test].exit = Exit::jump(resume);

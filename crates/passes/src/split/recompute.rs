@@ -6,6 +6,7 @@
 use super::liveness::live_into;
 use crate::analysis::{Cfg, Divergence};
 use crate::ssa::{Block, Function, Kind, Value};
+use brilgpu_ir::opcode::Effect;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
@@ -44,7 +45,8 @@ fn costs(function: &Function, cfg: &Cfg, divergence: &Divergence) -> Costs {
         // A uniform operand is saved once for the whole group, which is as good as free.
         let operand_cost =
             |used: Value| costs[used].or(divergence.shape(used).is_uniform().then_some(0));
-        let is_cheap = function.can_speculate(value) && inst.ty.is_some_and(|ty| !ty.is_float());
+        let is_pure = inst.effect_kind() == Effect::Pure || function.can_speculate(value);
+        let is_cheap = is_pure && inst.ty.is_some_and(|ty| !ty.is_float());
         costs[value] = match inst.kind {
             Kind::Array(..) => Some(1),
             _ if !is_cheap => None,
