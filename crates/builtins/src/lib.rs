@@ -38,6 +38,20 @@ const FILES: &[File] = &[
     embed!("combine.sexp" for "subgroup", "group"),
     embed!("subgroup.sexp" for "subgroup"),
     embed!("group.sexp" for "group"),
+    embed!("math/coefficients.sexp" for "mathematics", "approximate"),
+    embed!("math/representation.sexp" for "float", "mathematics", "approximate"),
+    embed!("math/remainder.sexp" for "float"),
+    embed!("math/exponential.sexp" for "mathematics", "approximate"),
+    embed!("math/logarithm.sexp" for "mathematics", "approximate"),
+    embed!("math/power.sexp" for "mathematics", "approximate"),
+    embed!("math/trigonometric.sexp" for "mathematics", "approximate"),
+    embed!("math/huge-angle.sexp" for "mathematics"),
+    embed!("math/inverse.sexp" for "mathematics"),
+    embed!("math/hyperbolic.sexp" for "mathematics"),
+    embed!("math/error-function.sexp" for "mathematics"),
+    embed!("math/gamma.sexp" for "mathematics"),
+    embed!("math/approximate.sexp" for "approximate"),
+    embed!("math/narrow.sexp" for "float", "mathematics", "approximate"),
 ];
 
 /// Turns each instruction that the library defines into a call, and adds what those calls need.
