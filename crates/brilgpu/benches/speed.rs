@@ -1,0 +1,173 @@
+//! The figures in `docs/performance.md`: what vectorising and a second thread gain on two of the
+//! examples, and how fast the interpreter starts and runs.
+//!
+//! The configurations take turns, so that a busy machine slows them alike, and each one's best
+//! time counts. Every result is checked.
+
+use npyz::{AutoSerialize, Deserialize, NpyFile};
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::time::Instant;
+
+const ROUNDS: usize = 5;
+const CONFIGURATIONS: [&[&str]; 3] =
+    [&["--threads", "1", "--width", "1"], &["--threads", "1"], &["--threads", "2"]];
+
+fn main() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    print!("{}", String::from_utf8_lossy(&brilgpu(&["devices"], folder).stdout));
+    println!(
+        "\n| Kernel | Width 1, ms | Vectorised, ms | Two threads, ms | Vector gain | Thread gain | Compile, ms |"
+    );
+    println!("|---|---|---|---|---|---|---|");
+    matmul(folder);
+    mandelbrot(folder);
+    println!();
+    start_up(folder);
+    match std::env::var_os("BRIL_CORPUS") {
+        Some(corpus) => interpreter(Path::new(&corpus)),
+        None => println!(
+            "Set BRIL_CORPUS to a checkout of Bril, by its full path, to time the interpreter too."
+        ),
+    }
+}
+
+fn brilgpu(args: &[&str], folder: &Path) -> Output {
+    let output = Command::new(env!("CARGO_BIN_EXE_brilgpu"))
+        .args(args)
+        .current_dir(folder)
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    output
+}
+
+fn example(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples").join(name)
+}
+
+fn save<T: AutoSerialize + Copy>(folder: &Path, name: &str, values: &[T]) {
+    npyz::to_file_1d(folder.join(name), values.iter().copied()).unwrap();
+}
+
+/// Prints a row of the table. The launch's output is `result.npy`.
+fn compare<T: Deserialize + PartialEq>(title: &str, launch: &Value, expected: &[T], folder: &Path) {
+    std::fs::write(folder.join("launch.json"), launch.to_string()).unwrap();
+    let (mut best, mut compile) = ([f64::INFINITY; 3], f64::INFINITY);
+    for _ in 0..ROUNDS {
+        for (index, flags) in CONFIGURATIONS.iter().enumerate() {
+            let args = [
+                "launch",
+                "launch.json",
+                "--device",
+                "cpu",
+                "--json",
+                "--repeat",
+                "3",
+                "--out",
+                "out",
+            ];
+            let report: Value =
+                serde_json::from_slice(&brilgpu(&[&args, *flags].concat(), folder).stdout).unwrap();
+            best[index] = best[index].min(report["min_ms"].as_f64().unwrap());
+            if index > 0 {
+                compile = compile.min(report["compile_ms"].as_f64().unwrap());
+            }
+            let file = std::fs::read(folder.join("out/result.npy")).unwrap();
+            let found: Vec<T> = NpyFile::new(&file[..]).unwrap().into_vec().unwrap();
+            assert!(found == expected, "{title} is wrong with {flags:?}");
+        }
+    }
+    let [scalar, vector, threaded] = best;
+    let (vector_gain, thread_gain) = (scalar / vector, vector / threaded);
+    println!(
+        "| {title} | {scalar:.1} | {vector:.1} | {threaded:.1} | {vector_gain:.1}× | {thread_gain:.2}× | {compile:.0} |"
+    );
+}
+
+fn matmul(folder: &Path) {
+    const N: usize = 1024;
+    // Small eighths, so that every sum is exact in any order.
+    let sample =
+        |seed: usize| (0..N * N).map(|i| ((i * seed) % 17) as f32 / 8.0 - 1.0).collect::<Vec<_>>();
+    let (a, b, mut c) = (sample(5), sample(11), vec![0f32; N * N]);
+    save(folder, "a.npy", &a);
+    save(folder, "b.npy", &b);
+    save(folder, "result.npy", &c);
+    for (a_row, c_row) in a.chunks(N).zip(c.chunks_mut(N)) {
+        for (factor, b_row) in a_row.iter().zip(b.chunks(N)) {
+            c_row.iter_mut().zip(b_row).for_each(|(sum, term)| *sum += factor * term);
+        }
+    }
+    let size = json!({"type": "i64", "value": N});
+    let launch = json!({
+        "source": example("matmul.sexp"), "kernel": "matmul", "grid": [N / 16, N / 16], "block": [16, 16],
+        "args": [{"type": "f32", "file": "a.npy"}, {"type": "f32", "file": "b.npy"},
+                 {"type": "f32", "file": "result.npy", "out": true}, size, size, size],
+    });
+    compare("matmul, 1024³", &launch, &c, folder);
+}
+
+fn mandelbrot(folder: &Path) {
+    const N: usize = 2048;
+    const LIMIT: i32 = 256;
+    let escape_time = |pixel: usize| {
+        let cx = 3.0 * ((pixel % N) as f32 + 0.5) / N as f32 - 2.2;
+        let cy = 2.4 * ((pixel / N) as f32 + 0.5) / N as f32 - 1.2;
+        let (mut x, mut y, mut steps) = (0f32, 0f32, 0);
+        while steps < LIMIT && x * x + y * y <= 4.0 {
+            (x, y, steps) = (x * x - y * y + cx, (2.0 * x).mul_add(y, cy), steps + 1);
+        }
+        steps
+    };
+    save(folder, "result.npy", &vec![0i32; N * N]);
+    let size = json!({"type": "i64", "value": N});
+    let launch = json!({
+        "source": example("mandelbrot.sexp"), "kernel": "mandelbrot", "grid": [N / 16, N / 16], "block": [16, 16],
+        "args": [{"type": "i32", "file": "result.npy", "out": true}, size, size, {"type": "i32", "value": LIMIT}],
+    });
+    compare(
+        "mandelbrot, 2048², 256 steps",
+        &launch,
+        &(0..N * N).map(escape_time).collect::<Vec<_>>(),
+        folder,
+    );
+}
+
+/// The seconds that each of `runs` runs took, from starting the process to its end, in order.
+fn time_runs(runs: usize, args: &[&str], folder: &Path, expected: &[u8]) -> Vec<f64> {
+    let run = |_| {
+        let start = Instant::now();
+        assert!(brilgpu(args, folder).stdout == expected, "{args:?} printed the wrong thing");
+        start.elapsed().as_secs_f64()
+    };
+    let mut times: Vec<f64> = (0..runs).map(run).collect();
+    times.sort_by(f64::total_cmp);
+    times
+}
+
+fn start_up(folder: &Path) {
+    std::fs::write(folder.join("plain.bril"), "@main { x: int = const 42; print x; }").unwrap();
+    let times = time_runs(201, &["run", "plain.bril"], folder, b"42\n");
+    println!("A plain Bril program starts and ends in {:.2} ms (median of 201).", times[100] * 1e3);
+}
+
+fn interpreter(corpus: &Path) {
+    let folder = corpus.join("benchmarks/mixed/brilirs-only");
+    let read = |extension| {
+        std::fs::read_to_string(folder.join("montecarlo").with_extension(extension)).unwrap()
+    };
+    let (source, profile) = (read("bril"), read("prof"));
+    let words =
+        source.lines().find_map(|line| line.split_once("ARGS:")).map_or("", |(_, words)| words);
+    let args: Vec<&str> =
+        ["run", "montecarlo.bril"].into_iter().chain(words.split_whitespace()).collect();
+    let count: f64 = profile.trim().trim_start_matches("total_dyn_inst: ").parse().unwrap();
+    let seconds = time_runs(ROUNDS, &args, &folder, read("out").as_bytes())[ROUNDS / 2];
+    println!(
+        "montecarlo runs at {:.0} million instructions a second (median of {ROUNDS}).",
+        count / seconds / 1e6
+    );
+}
