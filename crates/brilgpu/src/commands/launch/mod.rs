@@ -57,7 +57,7 @@ impl Launch {
         let read_time = reading.elapsed();
 
         let (args, mut placed) = place(arguments::bind(&file, &module[kernel])?, &device)?;
-        self.check_destinations(&placed)?;
+        self.prepare_destinations(&placed)?;
         let launch = brilgpu_runtime::Launch { kernel, geometry: file.geometry(), args: &args };
         let compiling = Instant::now();
         program.prepare(&launch).map_err(Failure::refused)?;
@@ -89,7 +89,13 @@ impl Launch {
         Some(self.out.as_ref().filter(|_| array.is_output)?.join(array.path.file_name()?))
     }
 
-    fn check_destinations(&self, placed: &[Placed]) -> Result<(), Failure> {
+    fn prepare_destinations(&self, placed: &[Placed]) -> Result<(), Failure> {
+        // Where a path such as `new/..` leads is known only once its folders exist.
+        if let Some(folder) = &self.out {
+            std::fs::create_dir_all(folder).map_err(|cause| {
+                Failure::refusal(format!("cannot make {}: {cause}", folder.display()))
+            })?;
+        }
         let real = |path: &Path| path.canonicalize().ok();
         let inputs: HashSet<PathBuf> =
             placed.iter().filter_map(|one| real(&one.array.path)).collect();
@@ -112,11 +118,6 @@ impl Launch {
     }
 
     fn save(&self, placed: &mut [Placed], device: &dyn Device) -> Result<(), Failure> {
-        if let Some(folder) = &self.out {
-            std::fs::create_dir_all(folder).map_err(|cause| {
-                Failure::refusal(format!("cannot make {}: {cause}", folder.display()))
-            })?;
-        }
         for Placed { array, buffer } in placed {
             if let Some(path) = self.destination(array) {
                 device.read(buffer.address(), array.elements_mut())?;
