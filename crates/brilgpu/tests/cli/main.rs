@@ -1,0 +1,14 @@
+//! The command line, driven as a user drives it.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod check;
+mod corpus;
+mod explain;
+mod faults;
+mod files;
+mod inspect;
+mod large_buffer;
+mod launch;
+mod run;
