@@ -136,10 +136,9 @@ mod tests {
         }
     }
 
-    /// An entry that is there at all is there for every type, and so is whatever it uses.
+    /// Each entry is there for every type, and so is whatever it uses.
     #[test]
     fn every_opcode_links_whole_by_itself() {
-        let required = ["integer", "subgroup", "group"];
         for op in Op::all().filter(|op| op.info().library) {
             let types = Scalar::ALL.map(Type::of).into_iter().filter(|&t| op.class().contains(t));
             // `upsample` has no result for the widest type.
@@ -152,10 +151,8 @@ mod tests {
             let entries: Vec<_> =
                 types.into_iter().map(|t| Entry::new(op, t, operands())).collect();
             let (library, by_name) = build(&entries, &Module::default()).unwrap();
-            if !by_name.is_empty() || required.contains(&op.info().family.name) {
-                for entry in entries.into_iter().chain(entries_used(&library)) {
-                    assert!(by_name.contains_key(&entry.name()), "{op} needs {}", entry.name());
-                }
+            for entry in entries.into_iter().chain(entries_used(&library)) {
+                assert!(by_name.contains_key(&entry.name()), "{op} needs {}", entry.name());
             }
         }
     }
