@@ -10,6 +10,7 @@
 #![forbid(unsafe_code)]
 
 mod entry;
+pub mod foreign;
 
 use brilgpu_ir::{Diagnostic, FuncId, Function, Module, Names, ast};
 use entry::Entry;

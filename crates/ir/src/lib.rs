@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 pub mod ast;
+pub mod build;
 mod check;
 mod diagnostic;
 pub mod eval;

@@ -45,6 +45,7 @@ pub(super) fn evaluate(function: &Function, errors: &mut Errors) -> Data {
     for item in &function.body {
         let Item::Instr(instr) = item else { continue };
         let outcome = match instr.dest {
+            _ if instr.op.code == Opcode::Internal => Ok(()),
             _ if data.size > 0 => Err("`data` must be the last instruction".to_owned()),
             Some(dest) => compute(function, instr, dest, &values).map(|v| values[dest] = Some(v)),
             None if instr.op.code == Opcode::Data => fill(&mut data, function, instr, &values),
@@ -151,12 +152,12 @@ pub(super) fn check_uses(module: &Module, errors: &mut Errors) {
     }
 }
 
-/// Checks the message of an `assert` or the format of a `printf`.
+/// Checks a message, or the format of a `printf`.
 fn check_text(text: &Data, function: &Function, instr: &Instr) -> Result<(), String> {
     if text.ty != Type::I8.pointer(Space::Constant) || !text.relocations.is_empty() {
         return Err(format!("`@{}` must be text, of type `ptr.constant<i8>`", text.name));
     }
-    if instr.op.code == Opcode::Assert {
+    if instr.op.code != Opcode::Printf {
         return Ok(());
     }
     let format = Printf::parse(text.as_c_string()).map_err(|why| format!("bad format: {why}"))?;

@@ -26,7 +26,9 @@ impl Site<'_> {
             Opcode::Ret => self.ret(within),
             Opcode::Set => self.set(),
             Opcode::Phi => self.phi(),
-            Opcode::Address | Opcode::Printf | Opcode::Assert => self.data_user(),
+            Opcode::Address | Opcode::Printf | Opcode::Assert | Opcode::Unsupported => {
+                self.data_user()
+            }
             _ => return (self.regular(&signature), 0),
         }
         let copied = self.declared.or(self.operands.first().copied().flatten());
@@ -66,7 +68,11 @@ impl Site<'_> {
             if self.op.code == Opcode::Phi { self.operands.len() } else { signature.labels };
         self.expect_count("label", self.written.labels.len(), labels, labels);
         let (least, most) = match self.op.code {
-            Opcode::Call | Opcode::Launch | Opcode::Address | Opcode::Printf => (1, 1),
+            Opcode::Call
+            | Opcode::Launch
+            | Opcode::Address
+            | Opcode::Printf
+            | Opcode::Unsupported => (1, 1),
             Opcode::Assert => (0, 1),
             _ => (0, 0),
         };
@@ -273,6 +279,9 @@ impl Site<'_> {
         if self.op.code == Opcode::Address {
             self.expect_operands(0);
             return self.expect_result(data.and_then(|data| data.result.flatten()));
+        }
+        if self.op.code == Opcode::Unsupported {
+            self.expect_operands(0);
         }
         if self.op.code == Opcode::Assert && self.expect_operands(1) {
             self.expect_type(0, Some(Type::BOOL));

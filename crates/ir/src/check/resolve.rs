@@ -32,7 +32,7 @@ pub(super) fn function(
         };
         scope.function.body.extend(resolved);
     }
-    let ends = [Opcode::Ret, Opcode::Extern, Opcode::Data, Opcode::Trap];
+    let ends = [Opcode::Ret, Opcode::Extern, Opcode::Data, Opcode::Trap, Opcode::Unsupported];
     if header.result.is_some() && !ends.into_iter().any(|code| written.is_marked(code)) {
         errors.report(&written.position, format!("`@{}` has a result but no `ret`", written.name));
     }

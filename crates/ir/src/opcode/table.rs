@@ -463,6 +463,7 @@ opcodes! {
     gpu "markers" {
         Kernel "kernel" NOTHING, Marker "Makes the function an entry point.";
         Extern "extern" NOTHING, Marker "As the whole body, makes the function a declaration.";
+        Internal "internal" NOTHING, Marker "Hides the function or data from other files, whose names it then cannot clash with.";
         Data "data" Signature { rest: Some(Value), ..takes(&[Index]) }, Marker [aligned]
             "Makes the function an array of that many elements, which starts with these values.";
         GroupRequire "group.require" takes(&[Index, Index, Index]), Marker [device] "The only group size that the kernel may be launched with.";
@@ -481,6 +482,8 @@ opcodes! {
         Printf "printf" irregular("@format value..."), Observable "Prints as C's `printf` does.";
         Assert "assert" irregular("bool [@message]"), Observable "Stops the program if false.";
         Trap "trap" NOTHING, Observable "Stops the program.";
+        Unsupported "unsupported" irregular("@message"), Observable
+            "Stands for foreign code that could not be imported: a kernel that can reach it is refused.";
     }
     gpu "host" {
         AllocDevice "alloc.device" allocate(Class::STATIC, Space::Global), Allocates [host] "That many elements of device memory.";
