@@ -1,4 +1,5 @@
-;;; Each group waits for the one that started before it, and adds to its sum, as a single-pass scan does.
+;;; Each group waits for the one that started before it, and adds to its sum, as a single-pass scan
+;;; does.
 ;;;
 ;;; ALSO: --threads 4
 ;;; OUT: ok

@@ -1,4 +1,5 @@
-;;; Order is free, so the checks are of invariants: every ticket is given once, and no update is lost.
+;;; Order is free, so the checks are of invariants: every ticket is given once, and no update is
+;;; lost.
 ;;;
 ;;; OUT: ok
 

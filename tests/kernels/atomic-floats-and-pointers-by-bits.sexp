@@ -8,7 +8,8 @@
   (finish ((buffer (ptr int)))))
 
 (kernel swap ((floats (ptr f32)) (pointers (ptr (ptr int))) (out (ptr int)))
-  (let ((me (local_id.x)) (cell (ptradd floats me)) (slot (ptradd pointers me)) (row (ptradd out (* 4 me))))
+  (let ((me (local_id.x)) (cell (ptradd floats me)) (slot (ptradd pointers me))
+        (row (ptradd out (* 4 me))))
     (atomic.store.release cell (if (= (% me 2) 0) 0.0 -0.0))
     (atomic.cas cell 0.0 nan)
     (atomic.cas cell nan 5)

@@ -1,5 +1,6 @@
 ;;; Every float atomic, in global and in shared memory, on values whose sums are exact.
-;;; Items contend for one cell and for three, and each has a cell of its own whose old value it keeps.
+;;; Items contend for one cell and for three, and each has a cell of its own whose old value it
+;;; keeps.
 ;;;
 ;;; OUT: ok
 ;;; OUT: ok

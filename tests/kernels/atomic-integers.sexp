@@ -1,5 +1,6 @@
 ;;; Every integer atomic that combines, in global and in shared memory.
-;;; Items contend for one cell and for three, and each has a cell of its own whose old value it keeps.
+;;; Items contend for one cell and for three, and each has a cell of its own whose old value it
+;;; keeps.
 ;;;
 ;;; OUT: ok
 ;;; OUT: ok
@@ -16,7 +17,8 @@
 (each T (i8 i16 i32 int)
   (function operand.T ((i int)) -> T (T (* (sample i) 0x9e3779b97f4a7c15)))
 
-  (each (OP PLAIN) ((add add) (sub sub) (smin smin) (smax smax) (umin umin) (umax umax) (and and) (or or) (xor xor))
+  (each (OP PLAIN) ((add add) (sub sub) (smin smin) (smax smax) (umin umin) (umax umax) (and and)
+                    (or or) (xor xor))
     (function device.OP.T ((p (ptr T)) (v T)) -> T (atomic.OP p v))
 
     (function host.OP.T ((p (ptr T)) (v T)) -> T

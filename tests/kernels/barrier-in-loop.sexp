@@ -1,4 +1,5 @@
-;;; Each round reads a neighbour's value from the round before, with a trip count known only at launch.
+;;; Each round reads a neighbour's value from the round before, with a trip count known only at
+;;; launch.
 ;;;
 ;;; OUT: ok
 

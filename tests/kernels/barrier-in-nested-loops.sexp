@@ -1,4 +1,5 @@
-;;; Barriers in an inner loop whose bound is the outer counter, with `continue` and `break` around them.
+;;; Barriers in an inner loop whose bound is the outer counter, with `continue` and `break` around
+;;; them.
 ;;;
 ;;; OUT: ok
 

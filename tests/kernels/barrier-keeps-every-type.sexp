@@ -1,4 +1,5 @@
-;;; Values of every type, varying and uniform, live across barriers in a loop that swaps two of them.
+;;; Values of every type, varying and uniform, live across barriers in a loop that swaps two of
+;;; them.
 ;;;
 ;;; OUT: ok
 
@@ -33,7 +34,8 @@
     (for (me 0 20)
       (let ((x (sample me)) (odd (= (% x 2) 1)))
         (expect out (* me 3)
-                (mix (mix (mix (int (i8 x)) (int (i16 (* x 99)))) (int (i32 (* x 9999999)))) (sample 3)))
+                (mix (mix (mix (int (i8 x)) (int (i16 (* x 99)))) (int (i32 (* x 9999999))))
+                     (sample 3)))
         (expect out (+ (* me 3) 1) (mix (mix (mix x (% x 200)) x) x))
         (expect out (+ (* me 3) 2)
                 (mix (mix (mix (int (not odd)) (+ x 65)) (sample 7)) (if odd x (sample 0))))))

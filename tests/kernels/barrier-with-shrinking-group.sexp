@@ -1,4 +1,5 @@
-;;; Half of the items return in each round of a reduction, item 0 first, and the last one finishes it.
+;;; Half of the items return in each round of a reduction, item 0 first, and the last one finishes
+;;; it.
 ;;;
 ;;; OUT: ok
 

@@ -1,4 +1,5 @@
-;;; Uniform branches and loops under divergent ones, with uniform values that meet at divergent joins.
+;;; Uniform branches and loops under divergent ones, with uniform values that meet at divergent
+;;; joins.
 ;;;
 ;;; OUT: ok
 

@@ -1,4 +1,5 @@
-;;; Expressions that tempt a compiler to simplify wrongly: signed zeros, NaN, wrapping and shift counts.
+;;; Expressions that tempt a compiler to simplify wrongly: signed zeros, NaN, wrapping and shift
+;;; counts.
 ;;;
 ;;; OUT: ok
 

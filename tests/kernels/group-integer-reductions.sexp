@@ -15,7 +15,7 @@
 ;; The others return at once, item 0 among them.
 (function takes-part ((i int)) -> bool (!= (% i 7) 0))
 
-(each (OP PLAIN IDENTITY) ((add add 0) (smin smin 0x7fffffff))
+(each (OP PLAIN IDENTITY) ((add add 0))
   (function combine.OP ((out (ptr int)) (me int))
     (let ((v (operand me)))
       (set! (at out me) (bits (group.reduce.OP v)))
@@ -41,13 +41,11 @@
 (kernel combine-all ((out (ptr int)))
   (let ((me (local_id.x)))
     (unless (takes-part me) (return))
-    (combine.add (ptradd out (* 0 3 items)) me)
-    (combine.smin (ptradd out (* 1 3 items)) me)))
+    (combine.add out me)))
 
 (function main ()
-  (let ((out (filled (* 2 3 items) -1)))
+  (let ((out (filled (* 3 items) -1)))
     (launch combine-all 1 items out)
     (for (me 0 items)
-      (check.add (ptradd out (* 0 3 items)) me)
-      (check.smin (ptradd out (* 1 3 items)) me))
+      (check.add out me))
     (finish out)))

@@ -1,4 +1,5 @@
-;;; 32-bit indices cross 2^31 and 2^32 among neighbouring lanes, with a bias that brings them in bounds.
+;;; 32-bit indices cross 2^31 and 2^32 among neighbouring lanes, with a bias that brings them in
+;;; bounds.
 ;;;
 ;;; OUT: ok
 

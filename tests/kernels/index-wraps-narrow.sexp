@@ -14,7 +14,8 @@
   (let ((me (local_id.x)) (byte (i8 (+ me start))) (short (+ (i16 me) (i16 (* start 259)))))
     (set! (at out me) (mix (mix (at in (zext int byte)) (at (ptradd in 128) (- byte 128)))
                            (mix (at in (zext int short)) (at (ptradd in 32768) (- short 32768)))))
-    (set! (at out (+ 32 me)) (mix (at in (zext int (zext i32 byte))) (at in (and (+ me start) 255))))))
+    (set! (at out (+ 32 me))
+          (mix (at in (zext int (zext i32 byte))) (at in (and (+ me start) 255))))))
 
 (function main ()
   (let ((in (samples 65536)) (out (filled 64 -1)))

@@ -1,4 +1,5 @@
-;;; The offset moves `global_id` and nothing else, also across 2^31 and 2^32, where its `i32` form wraps.
+;;; The offset moves `global_id` and nothing else, also across 2^31 and 2^32, where its `i32` form
+;;; wraps.
 ;;;
 ;;; OUT: ok
 ;;; OUT: ok

@@ -1,4 +1,5 @@
-;;; Each value of a specialized parameter gets code of its own, array sizes included. Floats go by bits.
+;;; Each value of a specialized parameter gets code of its own, array sizes included. Floats go by
+;;; bits.
 ;;;
 ;;; OUT: ok
 ;;; OUT: ok
@@ -13,7 +14,8 @@
   (finish ((buffer (ptr int)))))
 
 (kernel window ((out (ptr int)) (size i32) (zero f32))
-  (let ((size (specialize size)) (mine (alloc.private int size)) (ours (alloc.shared int (* size 8)))
+  (let ((size (specialize size)) (mine (alloc.private int size))
+        (ours (alloc.shared int (* size 8)))
         (me (local_id.x i32)) (hash (int (bitcast i32 (specialize zero)))))
     (for (i 0 size)
       (set! (at ours (+ (* me size) i)) (sample (int (+ me i)))))

@@ -1,4 +1,5 @@
-;;; An address that is contiguous inside a loop is not after it, since items leave at different times.
+;;; An address that is contiguous inside a loop is not after it, since items leave at different
+;;; times.
 ;;;
 ;;; OUT: ok
 

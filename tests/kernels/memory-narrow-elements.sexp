@@ -1,4 +1,5 @@
-;;; Buffers of `bool`, `char`, bytes and half floats, stored under a mask that must spare neighbours.
+;;; Buffers of `bool`, `char`, bytes and half floats, stored under a mask that must spare
+;;; neighbours.
 ;;;
 ;;; OUT: ok
 
@@ -9,7 +10,8 @@
   (expect ((buffer (ptr int)) (i int) (wanted int)))
   (finish ((buffer (ptr int)))))
 
-(kernel narrow ((flags (ptr bool)) (letters (ptr char)) (bytes (ptr i8)) (halves (ptr f16)) (out (ptr int)))
+(kernel narrow ((flags (ptr bool)) (letters (ptr char)) (bytes (ptr i8)) (halves (ptr f16))
+                (out (ptr int)))
   (let ((me (local_id.x)) (x (sample me)))
     (set! (at flags me) (< x 500))
     (set! (at letters me) 'a')

@@ -13,7 +13,8 @@
 (data table (ptr.constant int) () 11 22 33 44)
 
 (kernel anywhere ((in (ptr int)) (out (ptr int)))
-  (let ((cells (alloc.shared int 32)) (mine (alloc.private int 2)) (kept (alloc.shared (ptr int) 32))
+  (let ((cells (alloc.shared int 32)) (mine (alloc.private int 2))
+        (kept (alloc.shared (ptr int) 32))
         (me (local_id.x))
         (p (ptr int) (ptradd in me)))
     (set! (at cells me) (+ me 2000))

@@ -25,6 +25,7 @@
     (launch round-trip 4 24 in out)
     (for (i 0 96)
       (let ((me (% i 24)))
-        (expect out i (mix (mix (sample (+ (- i me) (- 23 me))) (sample (xor i 1))) (* 8 (- 23 me))))))
+        (expect out i
+                (mix (mix (sample (+ (- i me) (- 23 me))) (sample (xor i 1))) (* 8 (- 23 me))))))
     (free in)
     (finish out)))

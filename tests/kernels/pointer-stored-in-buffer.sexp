@@ -1,4 +1,5 @@
-;;; The host stores device pointers in a buffer, one kernel rearranges them, and another follows them.
+;;; The host stores device pointers in a buffer, one kernel rearranges them, and another follows
+;;; them.
 ;;;
 ;;; OUT: ok
 

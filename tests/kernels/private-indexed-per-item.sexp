@@ -1,4 +1,5 @@
-;;; Each item picks one of two arrays and its own place in it. A function's array is distinct per call.
+;;; Each item picks one of two arrays and its own place in it. A function's array is distinct per
+;;; call.
 ;;;
 ;;; OUT: ok
 

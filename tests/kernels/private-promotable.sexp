@@ -1,4 +1,5 @@
-;;; Small arrays at constant places: in unrollable loops, under branches, passed to a call, and pointed to.
+;;; Small arrays at constant places: in unrollable loops, under branches, passed to a call, and
+;;; pointed to.
 ;;;
 ;;; OUT: ok
 

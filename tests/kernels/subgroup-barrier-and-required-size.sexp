@@ -1,4 +1,5 @@
-;;; Lanes exchange through shared memory, for more rounds in later subgroups, at the size that is required.
+;;; Lanes exchange through shared memory, for more rounds in later subgroups, at the size that is
+;;; required.
 ;;;
 ;;; ALSO: --subgroup-size 64
 ;;; OUT: ok

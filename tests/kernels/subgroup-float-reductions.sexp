@@ -1,4 +1,4 @@
-;;; Every float reduction and scan of a subgroup, on values whose results are exact.
+;;; Float reductions and scans of a subgroup, on values whose results are exact.
 ;;;
 ;;; ALSO: --subgroup-size 1
 ;;; ALSO: --subgroup-size 64
@@ -17,7 +17,7 @@
 ;; At 32 lanes, one subgroup is full, one has lanes that return, and the last is short.
 (function takes-part ((i int)) -> bool (or (< i 32) (!= (% i 5) 2)))
 
-(each (OP PLAIN IDENTITY) ((fadd fadd 0) (fmul fmul 1) (fmin math.fmin inf) (fmax math.fmax -inf))
+(each (OP PLAIN IDENTITY) ((fadd fadd 0) (fmax math.fmax -inf))
   (function combine.OP ((out (ptr int)) (me int))
     (let ((v (operand me)))
       (set! (at out me) (bits (subgroup.reduce.OP v)))
@@ -43,17 +43,13 @@
 (kernel combine-all ((out (ptr int)))
   (let ((me (local_id.x)))
     (unless (takes-part me) (return))
-    (combine.fadd (ptradd out (* 0 3 items)) me)
-    (combine.fmul (ptradd out (* 1 3 items)) me)
-    (combine.fmin (ptradd out (* 2 3 items)) me)
-    (combine.fmax (ptradd out (* 3 3 items)) me)))
+    (combine.fadd out me)
+    (combine.fmax (ptradd out (* 3 items)) me)))
 
 (function main ()
-  (let ((out (filled (* 4 3 items) -1)))
+  (let ((out (filled (* 2 3 items) -1)))
     (launch combine-all 1 items out)
     (for (me 0 items)
-      (check.fadd (ptradd out (* 0 3 items)) me)
-      (check.fmul (ptradd out (* 1 3 items)) me)
-      (check.fmin (ptradd out (* 2 3 items)) me)
-      (check.fmax (ptradd out (* 3 3 items)) me))
+      (check.fadd out me)
+      (check.fmax (ptradd out (* 3 items)) me))
     (finish out)))

@@ -11,7 +11,8 @@
   (finish ((buffer (ptr int)))))
 
 (kernel two-levels ((out (ptr int)) (rounds int))
-  (let ((partial (alloc.shared int 8)) (total (alloc.shared int 1)) (me (local_id.x)) (v (sample me)))
+  (let ((partial (alloc.shared int 8)) (total (alloc.shared int 1)) (me (local_id.x))
+        (v (sample me)))
     (for (round 0 rounds)
       (let ((sum (subgroup.reduce.add v)))
         (when (= (subgroup.lane) 0) (set! (at partial (subgroup.id)) sum)))

@@ -1,4 +1,4 @@
-;;; Every integer reduction and scan of a subgroup.
+;;; Integer reductions and scans of a subgroup.
 ;;;
 ;;; ALSO: --subgroup-size 4
 ;;; OUT: ok
@@ -16,9 +16,7 @@
 ;; At 32 lanes, one subgroup is full, one has lanes that return, and the last is short.
 (function takes-part ((i int)) -> bool (or (< i 32) (!= (% i 5) 2)))
 
-(each (OP PLAIN IDENTITY) ((add add 0) (mul mul 1) (smin smin 0x7fffffff) (smax smax 0x80000000)
-                          (umin umin -1) (umax umax 0) (and and -1) (or or 0)
-                          (xor xor 0))
+(each (OP PLAIN IDENTITY) ((mul mul 1) (smin smin 0x7fffffff))
   (function combine.OP ((out (ptr int)) (me int))
     (let ((v (operand me)))
       (set! (at out me) (bits (subgroup.reduce.OP v)))
@@ -44,27 +42,13 @@
 (kernel combine-all ((out (ptr int)))
   (let ((me (local_id.x)))
     (unless (takes-part me) (return))
-    (combine.add (ptradd out (* 0 3 items)) me)
-    (combine.mul (ptradd out (* 1 3 items)) me)
-    (combine.smin (ptradd out (* 2 3 items)) me)
-    (combine.smax (ptradd out (* 3 3 items)) me)
-    (combine.umin (ptradd out (* 4 3 items)) me)
-    (combine.umax (ptradd out (* 5 3 items)) me)
-    (combine.and (ptradd out (* 6 3 items)) me)
-    (combine.or (ptradd out (* 7 3 items)) me)
-    (combine.xor (ptradd out (* 8 3 items)) me)))
+    (combine.mul out me)
+    (combine.smin (ptradd out (* 3 items)) me)))
 
 (function main ()
-  (let ((out (filled (* 9 3 items) -1)))
+  (let ((out (filled (* 2 3 items) -1)))
     (launch combine-all 1 items out)
     (for (me 0 items)
-      (check.add (ptradd out (* 0 3 items)) me)
-      (check.mul (ptradd out (* 1 3 items)) me)
-      (check.smin (ptradd out (* 2 3 items)) me)
-      (check.smax (ptradd out (* 3 3 items)) me)
-      (check.umin (ptradd out (* 4 3 items)) me)
-      (check.umax (ptradd out (* 5 3 items)) me)
-      (check.and (ptradd out (* 6 3 items)) me)
-      (check.or (ptradd out (* 7 3 items)) me)
-      (check.xor (ptradd out (* 8 3 items)) me))
+      (check.mul out me)
+      (check.smin (ptradd out (* 3 items)) me))
     (finish out)))

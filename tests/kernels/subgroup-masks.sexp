@@ -1,4 +1,5 @@
-;;; Sets of lanes work under masks of their own: in different branches, and side by side at one instruction.
+;;; Sets of lanes work under masks of their own: in different branches, and side by side at one
+;;; instruction.
 ;;;
 ;;; ALSO: --subgroup-size 8
 ;;; ALSO: --subgroup-size 64

@@ -1,4 +1,5 @@
-;;; Lanes follow x-then-y-then-z order through rows that do not divide the subgroup, and the last is short.
+;;; Lanes follow x-then-y-then-z order through rows that do not divide the subgroup, and the last is
+;;; short.
 ;;;
 ;;; ALSO: --subgroup-size 1
 ;;; ALSO: --subgroup-size 8

@@ -1,4 +1,5 @@
-;;; An operation without a mask leaves out lanes that are on their way to return, however far off it is.
+;;; An operation without a mask leaves out lanes that are on their way to return, however far off it
+;;; is.
 ;;;
 ;;; ALSO: --subgroup-size 8
 ;;; OUT: ok

@@ -34,12 +34,13 @@ macro_rules! integers_agree_with_rust {
         fn $test() {
             let (ty, width) = (Scalar::$ty, $signed::BITS);
             let mut values = vec![0, 1, -1, 2, -7, 8, 16, 33, 64, $signed::MIN, $signed::MAX];
-            values.extend(std::iter::repeat_with(random_bits()).take(20).map(|bits| bits as $signed));
+            values.extend(std::iter::repeat_with(random_bits()).take(20).map(|x| x as $signed));
             for (a, b) in values.iter().flat_map(|&a| values.iter().map(move |&b| (a, b))) {
                 let (ua, ub) = (a as $unsigned, b as $unsigned);
                 let operands = [ua as u64, ub as u64];
                 let check = |name: &str, wanted: Option<$signed>| {
-                    let wanted = wanted.map(|x| x as $unsigned as u64).ok_or(NoValue::DivisionByZero);
+                    let wanted =
+                        wanted.map(|x| x as $unsigned as u64).ok_or(NoValue::DivisionByZero);
                     assert_eq!(try_apply(name, ty, ty, &operands), wanted, "{name} {a} {b}");
                 };
                 check("div", (b != 0).then(|| a.wrapping_div(b)));
@@ -47,7 +48,8 @@ macro_rules! integers_agree_with_rust {
                 check("udiv", ua.checked_div(ub).map(|x| x as _));
                 check("urem", ua.checked_rem(ub).map(|x| x as _));
                 for (name, wanted) in [
-                    ("add", a.wrapping_add(b)), ("sub", a.wrapping_sub(b)), ("mul", a.wrapping_mul(b)),
+                    ("add", a.wrapping_add(b)), ("sub", a.wrapping_sub(b)),
+                    ("mul", a.wrapping_mul(b)),
                     ("and", a & b), ("or", a | b), ("xor", a ^ b), ("not", !a),
                     ("shl", a.wrapping_shl(ub as u32)), ("ashr", a.wrapping_shr(ub as u32)),
                     ("lshr", ua.wrapping_shr(ub as u32) as _),
@@ -66,7 +68,8 @@ macro_rules! integers_agree_with_rust {
                     ("lt", a < b), ("le", a <= b), ("gt", a > b), ("ge", a >= b),
                     ("ult", ua < ub), ("ule", ua <= ub), ("ugt", ua > ub), ("uge", ua >= ub),
                 ] {
-                    assert_eq!(apply(name, ty, Scalar::Bool, &operands), wanted.into(), "{name} {a} {b}");
+                    let found = apply(name, ty, Scalar::Bool, &operands);
+                    assert_eq!(found, wanted.into(), "{name} {a} {b}");
                 }
                 assert_eq!(apply("sext", ty, Scalar::Int, &operands), a as u64);
                 assert_eq!(apply("zext", ty, Scalar::Int, &operands), ua as u64);
@@ -76,7 +79,8 @@ macro_rules! integers_agree_with_rust {
             let edge = $signed::MAX as f64 + 1.0;
             for x in [0.0, -0.9, 1.9, -1.0, edge, -edge, 2.0 * edge, f64::INFINITY, f64::NAN] {
                 for x in [x, x.next_down(), x - 1.0] {
-                    let (signed, unsigned) = (x as $signed as $unsigned as u64, x as $unsigned as u64);
+                    let signed = x as $signed as $unsigned as u64;
+                    let unsigned = x as $unsigned as u64;
                     let convert = |name| try_apply(name, Scalar::Float, ty, &[x.to_bits()]);
                     let within = |low, high, bits| {
                         (low..high).contains(&x.trunc()).then_some(bits).ok_or(NoValue::Unspecified)

@@ -120,6 +120,7 @@ fn the_host_may_not_misuse_device_memory() {
         ("(print (at device))", "device's memory"),
         ("(set! (at device) 1)", "device's memory"),
         ("(launch k 1 1 host)", "host memory"),
+        ("(launch k 1 1 (ptradd device 5))", "bounds"),
         ("(copy (ptradd device 1) host 4)", "bounds"),
         ("(copy host (ptradd device -1) 2)", "bounds"),
         ("(free device) (copy device host 1)", "free"),
@@ -129,7 +130,9 @@ fn the_host_may_not_misuse_device_memory() {
         let source = format!(
             "(kernel k ((p (ptr int))) (set! (at p) 1))
              (function main ()
-               (let ((host (alloc int 4)) (device (alloc.device int 4))) (mem.fill host 0 4) {body}))"
+               (let ((host (alloc int 4)) (device (alloc.device int 4)))
+                 (mem.fill host 0 4)
+                 {body}))"
         );
         faults_on_both_devices(&source, part);
     }

@@ -51,7 +51,8 @@ fn saxpy(change: impl FnOnce(&mut Value)) -> Folder {
 fn launch_on_integers(source: &str, more_args: &[Value], flags: &str) -> (Vec<u8>, String) {
     let args = [&[json!({"type": "i64", "file": "out.npy", "out": true})], more_args].concat();
     let file = json!({
-        "source": "k.sexp", "kernel": "k", "grid": [1], "block": [4], "shared_bytes": 24, "args": args,
+        "source": "k.sexp", "kernel": "k", "grid": [1], "block": [4],
+        "shared_bytes": 24, "args": args,
     });
     let folder = Folder::with(&[("k.sexp", source), ("launch.json", &file.to_string())]);
     folder.write("out.npy", integers([0; 4]));

@@ -27,7 +27,8 @@ fn wrong_arguments_are_a_fault() {
 #[test]
 fn standard_input_is_json() {
     let json = r#"{"functions": [{"name": "main", "instrs": [
-        {"op": "const", "dest": "x", "type": "int", "value": 7}, {"op": "print", "args": ["x"]}]}]}"#;
+        {"op": "const", "dest": "x", "type": "int", "value": 7},
+        {"op": "print", "args": ["x"]}]}]}"#;
     assert_eq!(brilgpu("run -").input(json).succeeds(), "7\n");
 }
 
