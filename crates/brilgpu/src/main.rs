@@ -26,7 +26,7 @@ fn main() -> ExitCode {
             return if error.use_stderr() { Status::Refused.into() } else { ExitCode::SUCCESS };
         }
     };
-    let mut sources = Sources::new(cli.input);
+    let mut sources = Sources::new(cli.input, cli.message_format);
     match commands::execute(cli.command, &mut sources) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {

@@ -38,10 +38,56 @@ pub enum MessageFormat {
 pub struct InputOptions {
     /// The form of the input, where its extension does not tell
     #[arg(long, global = true, value_name = "FORM")]
-    pub from: Option<FormName>,
+    pub from: Option<Input>,
     /// A folder to search for imported files, after that of the importing file
     #[arg(long, global = true, value_name = "DIR")]
     pub libs: Vec<PathBuf>,
+    /// A file whose functions replace the builtins that they are named for
+    #[arg(long, global = true, value_name = "FILE")]
+    pub device_lib: Vec<PathBuf>,
+    /// Define a macro, for OpenCL C, CUDA and HIP
+    #[arg(short = 'D', global = true, value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// A folder to search for headers
+    #[arg(short = 'I', global = true, value_name = "DIR")]
+    includes: Vec<String>,
+    /// Let OpenCL C, CUDA and HIP use approximate maths
+    #[arg(long, global = true)]
+    fast_math: bool,
+    /// Another option for Clang, such as -cl-std=CL2.0
+    #[arg(long, global = true, value_name = "WORD", allow_hyphen_values = true)]
+    clang_option: Vec<String>,
+}
+
+impl InputOptions {
+    pub fn clang_options(&self) -> Vec<String> {
+        let flagged = [("-D", &self.defines), ("-I", &self.includes)];
+        let pairs = flagged
+            .into_iter()
+            .flat_map(|(flag, values)| values.iter().flat_map(move |value| [flag, value]));
+        let others = self
+            .clang_option
+            .iter()
+            .map(String::as_str)
+            .chain(self.fast_math.then_some("--fast-math"));
+        pairs.chain(others).map(str::to_owned).collect()
+    }
+}
+
+/// What a file can be. Each also goes by its extension.
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Input {
+    #[value(alias = "bril")]
+    Text,
+    Json,
+    Sexp,
+    #[value(alias = "cl")]
+    Opencl,
+    #[value(alias = "cu")]
+    Cuda,
+    Hip,
+    #[value(aliases = ["ll", "bc"])]
+    Llvm,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -89,12 +89,12 @@ pub fn show(failure: &Failure, sources: &Sources, format: MessageFormat) -> io::
     let mut files = HashMap::new();
     for diagnostic in &failure.diagnostics {
         if let MessageFormat::Json = format {
-            writeln!(stream, "{}", as_json(diagnostic))?;
+            writeln!(stream, "{}", as_json("error", diagnostic))?;
             continue;
         }
         let name =
             diagnostic.position.as_ref().and_then(|at| at.file.as_deref()).unwrap_or_default();
-        let text = || sources.text(name).unwrap_or_default().trim_start_matches('\u{feff}');
+        let text = || sources.text(name).trim_start_matches('\u{feff}').to_owned();
         let file = files.entry(name).or_insert_with(|| SimpleFile::new(name, text()));
         let mut shown = snippet::Diagnostic::error().with_message(&diagnostic.message);
         match diagnostic.position.as_ref().map(|at| (at, span(file, at))) {
@@ -109,8 +109,19 @@ pub fn show(failure: &Failure, sources: &Sources, format: MessageFormat) -> io::
     Ok(())
 }
 
+/// Passes on what Clang had to say about a file that it accepted.
+pub fn warn(text: &str, format: MessageFormat) {
+    // A warning that cannot be written is no reason to stop.
+    _ = match format {
+        MessageFormat::Human => writeln!(io::stderr(), "{}", text.trim_end()),
+        MessageFormat::Json => {
+            writeln!(io::stderr(), "{}", as_json("warning", &Diagnostic::new(text.trim_end())))
+        }
+    };
+}
+
 /// The bytes of a position, as far as the end of its first line.
-fn span(file: &SimpleFile<&str, &str>, at: &Position) -> Option<Range<usize>> {
+fn span(file: &SimpleFile<&str, String>, at: &Position) -> Option<Range<usize>> {
     let range = file.line_range((), (at.start.row as usize).checked_sub(1)?).ok()?;
     let line = file.source()[range.clone()].trim_end();
     let offset = |RowCol { row, col }| {
@@ -124,10 +135,10 @@ fn span(file: &SimpleFile<&str, &str>, at: &Position) -> Option<Range<usize>> {
     quotable.then(|| offset(at.start)..offset(at.end.unwrap_or(at.start).max(at.start)))
 }
 
-fn as_json(diagnostic: &Diagnostic) -> serde_json::Value {
+fn as_json(severity: &str, diagnostic: &Diagnostic) -> serde_json::Value {
     let at = diagnostic.position.as_ref();
     json!({
-        "severity": "error",
+        "severity": severity,
         "message": diagnostic.message,
         "file": at.and_then(|at| at.file.as_deref()),
         "line": at.map(|at| at.start.row),

@@ -1,9 +1,12 @@
 //! From files to a checked module. The texts are kept, so that messages can quote them.
 
-use crate::options::InputOptions;
+use crate::options::{Input, InputOptions, MessageFormat};
+use brilgpu_import::clang::{self, Language};
 use brilgpu_ir::ast::{Import, Program};
 use brilgpu_ir::{Diagnostic, Loader, Module};
 use brilgpu_syntax::Form;
+use clap::ValueEnum;
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -15,6 +18,9 @@ type Errors = Vec<Diagnostic>;
 
 pub struct Sources {
     options: InputOptions,
+    message_format: MessageFormat,
+    /// Those of the command line, after any of a launch file's.
+    pub clang_options: Vec<String>,
     /// By the name that positions use.
     texts: HashMap<String, String>,
     /// The path by which each file was first reached, by its real path.
@@ -22,37 +28,67 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn new(options: InputOptions) -> Self {
-        Self { options, texts: HashMap::new(), first_paths: HashMap::new() }
+    pub fn new(options: InputOptions, message_format: MessageFormat) -> Self {
+        let (clang_options, texts, first_paths) =
+            (options.clang_options(), HashMap::new(), HashMap::new());
+        Self { options, message_format, clang_options, texts, first_paths }
     }
 
-    pub fn text(&self, file: &str) -> Option<&str> {
-        self.texts.get(file).map(String::as_str)
+    /// The text of a file that a position names. It may be one that only Clang has read.
+    pub fn text(&self, file: &str) -> Cow<'_, str> {
+        let from_disk =
+            || Path::new(file).is_file().then(|| read_text(Path::new(file)).ok()).flatten();
+        self.texts.get(file).map_or_else(|| from_disk().unwrap_or_default().into(), Cow::from)
     }
 
     /// Reads a file, or standard input for `-`, and returns the name that messages call it by.
     pub fn read_text(&mut self, path: &Path) -> Result<(String, &str), Diagnostic> {
-        let name = if is_standard_input(path) {
-            STANDARD_INPUT.to_owned()
-        } else {
-            path.display().to_string()
-        };
-        let text = read_limited(path)
-            .map_err(|cause| Diagnostic::new(format!("cannot read {name}: {cause}")))?;
+        let (name, text) = (name_of(path), read_text(path)?);
         Ok((name.clone(), self.texts.entry(name).insert_entry(text).into_mut()))
     }
 
-    fn parse(&mut self, path: &Path, form: Option<Form>) -> Result<Program, Errors> {
-        let form = form.map_or_else(|| form_of(path), Ok).map_err(|error| vec![error])?;
+    fn parse(&mut self, path: &Path, input: Option<Input>) -> Result<Program, Errors> {
+        match input.map_or_else(|| input_of(path), Ok).map_err(|error| vec![error])? {
+            Input::Text => self.parse_bril(path, Form::Text),
+            Input::Json => self.parse_bril(path, Form::Json),
+            Input::Sexp => self.parse_bril(path, Form::Sexp),
+            Input::Opencl => self.compile(path, Language::OpenCl),
+            Input::Cuda => self.compile(path, Language::Cuda),
+            Input::Hip => self.compile(path, Language::Hip),
+            Input::Llvm => brilgpu_import::llvm::import(
+                &read(path).map_err(|error| vec![error])?,
+                &name_of(path),
+            ),
+        }
+    }
+
+    fn parse_bril(&mut self, path: &Path, form: Form) -> Result<Program, Errors> {
         let (name, text) = self.read_text(path).map_err(|error| vec![error])?;
         brilgpu_syntax::read(form, text, Some(name.into()))
     }
 
+    fn compile(&self, path: &Path, language: Language) -> Result<Program, Errors> {
+        let compiled =
+            clang::compile(path, language, &self.clang_options).map_err(|error| vec![error])?;
+        if !compiled.warnings.is_empty() {
+            crate::report::warn(&compiled.warnings, self.message_format);
+        }
+        brilgpu_import::llvm::import(&compiled.bitcode, &name_of(path))
+    }
+
     /// Reads each file that the user named, with its identity for linking.
     pub fn read_all(&mut self, paths: &[PathBuf]) -> Result<Vec<(String, Program)>, Errors> {
+        self.read_as(paths, self.options.from)
+    }
+
+    fn read_as(
+        &mut self,
+        paths: &[PathBuf],
+        input: Option<Input>,
+    ) -> Result<Vec<(String, Program)>, Errors> {
         let (mut programs, mut errors) = (Vec::new(), Vec::new());
         for path in paths {
-            match self.parse(path, self.options.from.map(Form::from)) {
+            match self.parse(path, input) {
                 Ok(program) => programs.push((self.identity(path), program)),
                 Err(found) => errors.extend(found),
             }
@@ -66,7 +102,12 @@ impl Sources {
 
     /// Links, checks, and adds what the module uses of the device library.
     pub fn finish(&mut self, programs: Vec<(String, Program)>) -> Result<Module, Errors> {
-        brilgpu_ir::check(&self.link(programs)?).map(brilgpu_builtins::link)
+        let mut module = brilgpu_ir::check(&self.link(programs)?)?;
+        if !self.options.device_lib.is_empty() {
+            let libraries = self.read_as(&self.options.device_lib.clone(), None)?;
+            brilgpu_builtins::replace(&mut module, libraries, self)?;
+        }
+        Ok(brilgpu_builtins::link(module))
     }
 
     pub fn module(&mut self, paths: &[PathBuf]) -> Result<Module, Errors> {
@@ -103,32 +144,46 @@ fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-fn form_of(path: &Path) -> Result<Form, Diagnostic> {
-    match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
-        Some("bril") => Ok(Form::Text),
-        Some("sexp") => Ok(Form::Sexp),
-        Some("json") => Ok(Form::Json),
-        _ if is_standard_input(path) => Ok(Form::Json),
-        _ => Err(Diagnostic::new(format!(
-            "{} does not end in .bril, .json or .sexp",
-            path.display()
-        ))
-        .note("if it is in one of those forms, `--from` says which")),
-    }
+fn name_of(path: &Path) -> String {
+    if is_standard_input(path) { STANDARD_INPUT.to_owned() } else { path.display().to_string() }
 }
 
-fn read_limited(path: &Path) -> io::Result<String> {
-    let reader: Box<dyn Read> = if is_standard_input(path) {
-        Box::new(io::stdin())
-    } else {
-        Box::new(std::fs::File::open(path)?)
+fn input_of(path: &Path) -> Result<Input, Diagnostic> {
+    let by_extension =
+        path.extension().and_then(|extension| Input::from_str(extension.to_str()?, true).ok());
+    by_extension.or(is_standard_input(path).then_some(Input::Json)).ok_or_else(|| {
+        Diagnostic::new(format!(
+            "{} does not end in .bril, .json, .sexp, .cl, .cu, .hip, .ll or .bc",
+            path.display()
+        ))
+        .note("if it is in one of those forms, `--from` says which")
+    })
+}
+
+fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::new(format!("cannot read {}: {cause}", name_of(path)))
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, Diagnostic> {
+    let reader: Box<dyn Read> = match is_standard_input(path) {
+        true => Box::new(io::stdin()),
+        false => Box::new(std::fs::File::open(path).map_err(|cause| unreadable(path, cause))?),
     };
-    let text = io::read_to_string(reader.take(MAX_FILE_BYTES + 1))?;
-    if text.len() as u64 > MAX_FILE_BYTES {
-        return Err(io::Error::other(format!(
-            "it is over the limit of {} MiB",
-            MAX_FILE_BYTES >> 20
-        )));
+    let mut bytes = Vec::new();
+    reader
+        .take(MAX_FILE_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|cause| unreadable(path, cause))?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(unreadable(
+            path,
+            format!("it is over the limit of {} MiB", MAX_FILE_BYTES >> 20),
+        ));
     }
-    Ok(text)
+    Ok(bytes)
+}
+
+fn read_text(path: &Path) -> Result<String, Diagnostic> {
+    String::from_utf8(read(path)?)
+        .map_err(|cause| unreadable(path, format!("it is not UTF-8: {cause}")))
 }

@@ -11,6 +11,9 @@
 
 mod entry;
 pub mod foreign;
+mod replace;
+
+pub use replace::replace;
 
 use brilgpu_ir::{Diagnostic, FuncId, Function, Module, Names, ast};
 use entry::Entry;
@@ -67,8 +70,8 @@ pub fn link(mut module: Module) -> Module {
         let errors: Vec<String> = errors.iter().map(Diagnostic::to_string).collect();
         panic!("the device library is faulty:\n{}", errors.join("\n"))
     });
-    module.absorb_library(library, |instr, vars| {
-        by_name.get(&Entry::of(instr, |var| vars[var].ty)?.name()).copied()
+    module.absorb_library(library, |instr, function| {
+        by_name.get(&Entry::of(instr, |var| function.type_of(var))?.name()).copied()
     });
     module
 }

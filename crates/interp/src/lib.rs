@@ -17,11 +17,9 @@ mod kernel;
 pub mod limits;
 mod memory;
 mod reference;
-mod unimplemented;
 mod value;
 
 pub use device::Device;
 pub use fault::Fault;
 pub use host::{parse_value, run_main};
 pub use reference::{DeviceMemory, LoadedModule, ReferenceDevice};
-pub use unimplemented::find_unimplemented;

@@ -2,7 +2,8 @@
 //!
 //! The programs given share one namespace, in which a definition replaces a declaration of the
 //! same name. An imported file keeps its own: only what is imported from it, and what that uses,
-//! comes along, renamed where the name is taken.
+//! comes along, renamed where the name is taken. So does what a file marks `internal`. A
+//! declaration in an imported file is met by what the programs given define or import.
 
 use crate::ast::{Function, Import, Program};
 use crate::{Diagnostic, Names, Opcode, Type};
@@ -23,11 +24,31 @@ struct File {
     program: Program,
     /// What each `@name` in the file refers to.
     scope: FxHashMap<String, Origin>,
+    linkages: Vec<Linkage>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Linkage {
+    Public,
+    Internal,
+    Declared,
+}
+
+impl Linkage {
+    fn of(function: &Function) -> Self {
+        if function.is_marked(Opcode::Extern) {
+            Self::Declared
+        } else if function.is_marked(Opcode::Internal) && !function.is_marked(Opcode::Kernel) {
+            Self::Internal
+        } else {
+            Self::Public
+        }
+    }
 }
 
 impl File {
     fn new(identity: String, program: Program) -> Self {
-        Self { identity, program, scope: FxHashMap::default() }
+        Self { identity, program, scope: FxHashMap::default(), linkages: Vec::new() }
     }
 }
 
@@ -59,12 +80,22 @@ impl Linker {
         &self.files[file].program.functions[index]
     }
 
+    fn linkage(&self, (file, index): Origin) -> Linkage {
+        self.files[file].linkages[index]
+    }
+
     fn define_own_names(&mut self, file: usize) {
-        let File { program, scope, .. } = &mut self.files[file];
+        let File { program, scope, linkages, .. } = &mut self.files[file];
+        *linkages = program.functions.iter().map(Linkage::of).collect();
         for (index, function) in program.functions.iter().enumerate() {
-            let entry = scope.entry(function.name.clone()).or_insert((file, index));
-            if program.functions[entry.1].is_marked(Opcode::Extern) {
-                *entry = (file, index);
+            let (_, first) = scope.entry(function.name.clone()).or_insert((file, index));
+            if linkages[*first] == Linkage::Declared {
+                *first = index;
+            } else if *first != index && linkages[index] != Linkage::Declared {
+                let hidden = [*first, index].iter().any(|&one| linkages[one] == Linkage::Internal);
+                // The checker reports the others, with all else that is wrong.
+                let message = format!("`@{}` is defined twice", function.name);
+                self.errors.extend(hidden.then(|| Diagnostic::at(&function.position, message)));
             }
         }
     }
@@ -98,9 +129,11 @@ impl Linker {
         }
     }
 
-    /// A file exports what it defines, not what it imports.
+    /// A file exports what it defines, unless that is internal, and not what it imports.
     fn is_own(&self, file: usize, name: &str, origin: Origin) -> bool {
-        origin.0 == file && self.function(origin).name == name
+        origin.0 == file
+            && self.function(origin).name == name
+            && self.linkage(origin) != Linkage::Internal
     }
 
     fn open(
@@ -127,16 +160,17 @@ impl Linker {
         let mut shared = FxHashMap::<String, Origin>::default();
         let origins: Vec<Origin> = (0..roots)
             .flat_map(|file| (0..self.files[file].program.functions.len()).map(move |i| (file, i)))
+            .filter(|&origin| self.linkage(origin) != Linkage::Internal)
             .collect();
         let (declared, defined): (Vec<Origin>, _) =
-            origins.iter().partition(|&&origin| self.function(origin).is_marked(Opcode::Extern));
+            origins.iter().partition(|&&origin| self.linkage(origin) == Linkage::Declared);
         for &origin in defined.iter().chain(&declared) {
             shared.entry(self.function(origin).name.clone()).or_insert(origin);
         }
         // A second definition stays, for the checker to report.
-        let stays = |origin: &Origin| {
-            let function = self.function(*origin);
-            !function.is_marked(Opcode::Extern) || shared[&function.name] == *origin
+        let stays = |&origin: &Origin| {
+            self.linkage(origin) != Linkage::Declared
+                || shared[&self.function(origin).name] == origin
         };
         let (kept, replaced): (Vec<Origin>, _) = origins.into_iter().partition(stays);
         for declaration in replaced {
@@ -146,15 +180,22 @@ impl Linker {
     }
 
     fn compare_signatures(&mut self, declaration: Origin, definition: Origin) {
-        let signature = |function: &Function| {
-            let params = function.params.iter().map(|param| Type::from_name(&param.ty));
-            (params.collect::<Vec<_>>(), function.result.as_ref().map(Type::from_name))
+        let (declaration, definition) = (self.function(declaration), self.function(definition));
+        let types = |function: &Function| {
+            let written = function.params.iter().map(|param| &param.ty).chain(&function.result);
+            written.map(Type::from_name).collect::<Vec<_>>()
         };
-        let declaration = self.function(declaration);
-        if signature(declaration) != signature(self.function(definition)) {
+        let agree = |pair| matches!(pair, (Ok(ours), Ok(theirs)) if Type::passes_for(ours, theirs) || Type::passes_for(theirs, ours));
+        let arity = |function: &Function| (function.params.len(), function.result.is_some());
+        if arity(declaration) != arity(definition)
+            || !types(declaration).into_iter().zip(types(definition)).all(agree)
+        {
             let name = &declaration.name;
             let message = format!("`@{name}` is declared here with other types than it has");
-            self.errors.push(Diagnostic::at(&declaration.position, message));
+            let error = Diagnostic::at(&declaration.position, message);
+            if !self.errors.contains(&error) {
+                self.errors.push(error);
+            }
         }
     }
 
@@ -175,7 +216,7 @@ impl Linker {
                         let message = format!("`@{name}` is not defined");
                         // The checker reports these too, with all else that is wrong, unless
                         // another file's function would be taken for the missing one.
-                        if self.files.len() > roots {
+                        if self.files.len() > 1 {
                             self.errors.push(Diagnostic::at(&instr.position, message));
                         }
                         continue;
@@ -193,26 +234,39 @@ impl Linker {
         linked
     }
 
-    /// Moves a function out, leaving its name and what marks it as a declaration.
+    /// Moves a function's body out, leaving its name and types.
     fn take_body(&mut self, (file, index): Origin) -> Function {
         let function = &mut self.files[file].program.functions[index];
-        if function.is_marked(Opcode::Extern) {
-            return function.clone();
-        }
-        std::mem::replace(function, Function { name: function.name.clone(), ..Function::default() })
+        Function { body: std::mem::take(&mut function.body), ..function.clone() }
     }
 
     fn resolve(
-        &self,
+        &mut self,
         name: &str,
         file: usize,
         roots: usize,
         shared: &FxHashMap<String, Origin>,
     ) -> Option<Origin> {
-        match self.files[file].scope.get(name) {
-            Some(&origin) if origin.0 < roots => shared.get(&self.function(origin).name).copied(),
-            Some(&origin) => Some(origin),
-            None => shared.get(name).copied().filter(|_| file < roots),
+        let in_shared = || shared.get(name).copied();
+        let Some(&origin) = self.files[file].scope.get(name) else {
+            return in_shared().filter(|_| file < roots);
+        };
+        let own_name = &self.function(origin).name;
+        match self.linkage(origin) {
+            Linkage::Declared => {
+                let imported =
+                    self.files[..roots].iter().filter_map(|root| root.scope.get(own_name));
+                let mut candidates = shared.get(own_name).into_iter().chain(imported).copied();
+                let Some(definition) =
+                    candidates.find(|&found| self.linkage(found) == Linkage::Public)
+                else {
+                    return shared.get(own_name).copied().or(Some(origin));
+                };
+                self.compare_signatures(origin, definition);
+                Some(definition)
+            }
+            Linkage::Public if origin.0 < roots => shared.get(own_name).copied(),
+            _ => Some(origin),
         }
     }
 }

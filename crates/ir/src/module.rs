@@ -2,7 +2,8 @@
 //!
 //! Only [`check`](crate::check) makes one, so whatever takes a [`Module`] can rely on that.
 
-use crate::{Kernel, Op, Opcode, Position, Type};
+use crate::format::stop_message;
+use crate::{Diagnostic, Kernel, Op, Opcode, Position, Type};
 use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
@@ -191,13 +192,28 @@ impl Module {
         order
     }
 
+    /// Why `root` cannot run: each `unsupported` in it, or in what it calls.
+    pub fn unsupported_from(&self, root: FuncId) -> Vec<Diagnostic> {
+        let instrs = self.reachable_from(root).into_iter().flat_map(|id| self[id].instrs());
+        let refusal = |instr: &Instr| match (instr.op.code, instr.target) {
+            (Opcode::Unsupported, Target::Data(text)) => Some(Diagnostic::at(
+                &instr.position,
+                stop_message(instr.op.code, self[text].as_c_string()),
+            )),
+            _ => None,
+        };
+        let mut refusals: Vec<Diagnostic> = instrs.filter_map(refusal).collect();
+        refusals.dedup();
+        refusals
+    }
+
     /// Adds the device library's functions and data, and turns each instruction for which
     /// `entry_for` names a function of `library` into a call of it. That is also given the
     /// variables of the instruction's function.
     pub fn absorb_library(
         &mut self,
         library: Module,
-        entry_for: impl Fn(&Instr, &PrimaryMap<Var, Variable>) -> Option<FuncId>,
+        entry_for: impl Fn(&Instr, &Function) -> Option<FuncId>,
     ) {
         let (first_func, first_data) = (self.functions.len(), self.data.len());
         let moved_func = |id: FuncId| FuncId::new(first_func + id.index());
@@ -208,7 +224,9 @@ impl Module {
             self.data.push(data);
         }
         for (_, mut function) in library.functions {
-            function.kind = FunctionKind::Library;
+            if function.kind != FunctionKind::Extern {
+                function.kind = FunctionKind::Library;
+            }
             for instr in function.instrs_mut() {
                 instr.target = match instr.target {
                     Target::None => Target::None,
@@ -218,10 +236,11 @@ impl Module {
             }
             self.functions.push(function);
         }
-        for Function { vars, body, .. } in self.functions.values_mut() {
-            for item in body {
-                let Item::Instr(instr) = item else { continue };
-                if let Some(entry) = entry_for(instr, vars) {
+        for function in self.functions.values_mut() {
+            let entries: Vec<_> =
+                function.instrs().map(|instr| entry_for(instr, function)).collect();
+            for (instr, entry) in function.instrs_mut().zip(entries) {
+                if let Some(entry) = entry {
                     instr.op = Opcode::Call.into();
                     instr.target = Target::Func(moved_func(entry));
                 }

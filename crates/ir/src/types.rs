@@ -209,6 +209,17 @@ impl Type {
         self.matches(narrowed)
     }
 
+    /// Whether a value of this type may be passed to, or returned as, a `wanted`. There a pointer
+    /// to `i8` converts to and from any other, as C's `void *` does.
+    pub fn passes_for(self, wanted: Self) -> bool {
+        let ends = [self, wanted];
+        let is_untyped = ends.iter().any(|ty| ty.pointee() == Some(Self::I8));
+        let are_pointers = ends.iter().all(|ty| ty.is_pointer() && !ty.mentions_any());
+        let spaces_fit = self.space() == wanted.space()
+            || ends.iter().any(|ty| ty.space() == Some(Space::Generic));
+        wanted.accepts(self) || (is_untyped && are_pointers && spaces_fit)
+    }
+
     fn matches(self, other: Self) -> bool {
         match (self.pointee(), other.pointee()) {
             (Some(ours), Some(theirs)) => self.space() == other.space() && ours.matches(theirs),

@@ -36,6 +36,7 @@ pub fn compile_for_cpu(
     known: &Known,
     machine: &Machine,
 ) -> Result<GroupProgram, Diagnostic> {
+    module.unsupported_from(kernel).into_iter().next().map_or(Ok(()), Err)?;
     let function = optimise(module, kernel, known, SCALAR_PASSES)?;
     refuse_undefined(module, &function)?;
     let regions = split_at_barriers(module, kernel, function)?;

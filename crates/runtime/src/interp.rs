@@ -51,13 +51,14 @@ impl Device for Interp {
     }
 
     fn load(self: Arc<Self>, module: Arc<Module>) -> Result<Box<dyn Program>, Fault> {
-        let loaded = LoadedModule::load(module, &mut lock(&self.memory))?;
-        Ok(Box::new(Interpreted { device: self, loaded }))
+        let loaded = LoadedModule::load(module.clone(), &mut lock(&self.memory))?;
+        Ok(Box::new(Interpreted { device: self, module, loaded }))
     }
 }
 
 struct Interpreted {
     device: Arc<Interp>,
+    module: Arc<Module>,
     loaded: LoadedModule,
 }
 
@@ -66,8 +67,9 @@ impl Program for Interpreted {
         self.loaded.data_address(data)
     }
 
-    fn prepare(&self, _: &Launch) -> Result<(), Fault> {
-        Ok(())
+    fn prepare(&self, launch: &Launch) -> Result<(), Fault> {
+        let refusal = self.module.unsupported_from(launch.kernel).into_iter().next();
+        refusal.map_or(Ok(()), |refusal| Err(refusal.into()))
     }
 
     fn run(&self, launch: &Launch, out: Output) -> Result<(), Fault> {

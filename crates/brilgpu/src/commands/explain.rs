@@ -115,7 +115,8 @@ fn lines(program: &GroupProgram, sources: &Sources) -> String {
     let mut text = String::new();
     for in_file in found.chunk_by(|a, b| a.position.file == b.position.file) {
         let file = in_file[0].position.file.as_deref().unwrap_or("<unknown file>");
-        let source: Vec<&str> = sources.text(file).unwrap_or_default().lines().collect();
+        let whole = sources.text(file);
+        let source: Vec<&str> = whole.lines().collect();
         let rows = in_file.iter().map(|finding| {
             let row = finding.position.start.row as usize;
             let line = source.get(row.wrapping_sub(1)).map_or("", |line| line.trim());

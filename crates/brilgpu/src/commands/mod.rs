@@ -14,6 +14,7 @@ use crate::report::Failure;
 use crate::sources::Sources;
 use brilgpu_ir::{FuncId, Module};
 use clap::Subcommand;
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 #[derive(Subcommand)]
@@ -48,7 +49,7 @@ pub fn execute(command: Command, sources: &mut Sources) -> Result<(), Failure> {
         Command::Launch(launch) => launch.execute(sources),
         Command::Build(build) => build.execute(sources),
         Command::Convert(convert) => convert.execute(sources),
-        Command::Check { files } => Ok(sources.module(&files).map(drop)?),
+        Command::Check { files } => check(&sources.module(&files)?),
         Command::Info(info) => info.execute(sources),
         Command::Explain(explain) => explain.execute(sources),
         Command::Devices => devices::execute(),
@@ -56,14 +57,26 @@ pub fn execute(command: Command, sources: &mut Sources) -> Result<(), Failure> {
     }
 }
 
+/// Loading has done most of the checking, but it lets through a module of which some kernels can run.
+fn check(module: &Module) -> Result<(), Failure> {
+    let roots = module.kernels().map(|(id, ..)| id).chain(module.find("main"));
+    let mut seen = HashSet::new();
+    let refusals = roots.flat_map(|root| module.unsupported_from(root));
+    let refusals: Vec<_> = refusals.filter(|refusal| seen.insert(refusal.to_string())).collect();
+    if refusals.is_empty() { Ok(()) } else { Err(refusals.into()) }
+}
+
 fn find_kernel(module: &Module, name: &str) -> Result<FuncId, Failure> {
     let name = name.strip_prefix('@').filter(|_| module.find(name).is_none()).unwrap_or(name);
-    module.find(name).filter(|&id| module[id].kernel().is_some()).ok_or_else(|| {
-        let names: Vec<String> =
-            module.kernels().map(|(_, function, _)| format!("`@{}`", function.name)).collect();
-        let others = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-        Failure::refusal(format!("there is no kernel `@{name}`; the module has {others}"))
-    })
+    let by_plain_name = || module.find(&brilgpu_import::llvm::plain_name(name)?);
+    module.find(name).or_else(by_plain_name).filter(|&id| module[id].kernel().is_some()).ok_or_else(
+        || {
+            let names: Vec<String> =
+                module.kernels().map(|(_, function, _)| format!("`@{}`", function.name)).collect();
+            let others = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+            Failure::refusal(format!("there is no kernel `@{name}`; the module has {others}"))
+        },
+    )
 }
 
 fn milliseconds(duration: std::time::Duration) -> f64 {

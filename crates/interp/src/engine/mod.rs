@@ -121,10 +121,13 @@ impl Execution<'_, '_> {
             Print => self.print(),
             Printf => self.printf(),
             Assert => self.assert(),
-            Trap => Err(Fault::new(brilgpu_ir::format::stop_message(Trap, &[]))),
+            Trap | Unsupported => Err(self.stopped()),
             Nop | Fence => Ok(()),
             _ if info.effect == Effect::Marker => Ok(()),
-            _ if info.library => Err(Fault::new(crate::unimplemented::message(self.instr))),
+            _ if info.library => {
+                let (op, ty) = (self.instr.op, self.instr.ty);
+                Err(Fault::new(format!("the device library has no `{op}` for `{ty}`")))
+            }
             _ if step::is_arithmetic(self.instr) => self.arithmetic(),
             _ => return side.execute(self),
         }?;

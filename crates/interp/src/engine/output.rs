@@ -58,6 +58,10 @@ impl<'a> Execution<'_, 'a> {
         if self.known(0)?.value.bits != 0 {
             return Ok(());
         }
-        Err(Fault::new(format::stop_message(self.instr.op.code, self.text())))
+        Err(self.stopped())
+    }
+
+    pub(super) fn stopped(&self) -> Fault {
+        Fault::new(format::stop_message(self.instr.op.code, self.text()))
     }
 }

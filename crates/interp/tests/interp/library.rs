@@ -1,7 +1,6 @@
 //! To the user, a call into the device library is one instruction.
 
 use crate::*;
-use brilgpu_interp::find_unimplemented;
 use brilgpu_ir::Opcode;
 
 /// Stands in for `rotate`: it adds a number from a table, and refuses a count of 0.
@@ -42,11 +41,7 @@ fn its_arithmetic_passes_on_an_unwritten_value() {
 
 #[test]
 fn a_missing_entry_is_named() {
-    let source = host("call @f;") + "@f { x: f32 = const 1; y: f32 = math.exp x; } @g {}";
+    let source = host("call @f;") + "@f { x: f32 = const 1; y: f32 = math.exp x; }";
     let message = "the device library has no `math.exp` for `f32`";
     faults(&source, message);
-    let module = module(&source);
-    let found = |name| find_unimplemented(&module, module.find(name).unwrap());
-    assert_eq!(found("main").iter().map(|error| &error.message).collect::<Vec<_>>(), [message]);
-    assert_eq!(found("g"), []);
 }

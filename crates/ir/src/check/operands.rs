@@ -92,7 +92,8 @@ impl Site<'_> {
 
     fn expect_type(&mut self, index: usize, wanted: Option<Type>) {
         if let Some(wanted) = wanted {
-            self.expect(index, || format!("`{wanted}`"), |given| wanted.accepts(given));
+            let code = self.op.code;
+            self.expect(index, || format!("`{wanted}`"), |given| fits(code, given, wanted));
         }
     }
 
@@ -114,9 +115,10 @@ impl Site<'_> {
         let subject = self.subject();
         match (&self.written.dest, self.declared.zip(result)) {
             (None, _) => self.report(format!("{subject} has a result, which needs a destination")),
-            (Some(dest), Some((declared, result))) if !declared.accepts(result) => self.report(
-                format!("{subject} gives `{result}`, but `{dest}` is declared as `{declared}`"),
-            ),
+            (Some(dest), Some((declared, result))) if !fits(self.op.code, result, declared) => self
+                .report(format!(
+                    "{subject} gives `{result}`, but `{dest}` is declared as `{declared}`"
+                )),
             _ => {}
         }
     }
@@ -287,6 +289,13 @@ impl Site<'_> {
             self.expect_type(0, Some(Type::BOOL));
         }
         self.expect_no_result();
+    }
+}
+
+fn fits(code: Opcode, given: Type, wanted: Type) -> bool {
+    match code {
+        Opcode::Call | Opcode::Launch => given.passes_for(wanted),
+        _ => wanted.accepts(given),
     }
 }
 

@@ -33,10 +33,11 @@ pub fn print(out: &mut dyn Write, values: impl IntoIterator<Item = (Type, u64)>)
     out.write_all(b"\n")
 }
 
-/// Why a program stopped at a `trap`, or at an `assert` with this message.
+/// Why a program stopped at a `trap`, or at an `assert` or `unsupported` with this message.
 pub fn stop_message(code: Opcode, message: &[u8]) -> String {
     match message {
         _ if code == Opcode::Trap => "the program reached a `trap`".to_owned(),
+        _ if code == Opcode::Unsupported => String::from_utf8_lossy(message).into_owned(),
         [] => "assertion failed".to_owned(),
         _ => format!("assertion failed: {}", String::from_utf8_lossy(message)),
     }

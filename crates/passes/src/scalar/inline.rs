@@ -93,8 +93,9 @@ impl<'a> Inliner<'a> {
             after: function.add_block(),
             stands_for: called_at.clone().filter(|_| source.kind == FunctionKind::Library),
         };
-        for (param, &arg) in source.params.iter().zip(args) {
-            function.write(self.block, frame.variables[param.index()], arg);
+        for (&param, &arg) in source.params.iter().zip(args) {
+            let arg = self.converted(arg, source.type_of(param));
+            self.function.write(self.block, frame.variables[param.index()], arg);
         }
         for (index, item) in source.body.iter().enumerate() {
             match item {
@@ -104,6 +105,12 @@ impl<'a> Inliner<'a> {
         }
         self.fall_into(frame.after);
         source.result.map(|ty| self.function.read(self.block, frame.result, ty))
+    }
+
+    /// A call converts to and from `ptr<i8>` by itself.
+    fn converted(&mut self, value: Value, ty: Type) -> Value {
+        let fits = ty.accepts(self.function.ty(value));
+        if fits { value } else { self.function.compute(self.block, Opcode::Ptrcast, ty, &[value]) }
     }
 
     fn fall_into(&mut self, block: Block) {
@@ -182,7 +189,8 @@ impl<'a> Inliner<'a> {
             (Opcode::Call, Target::Func(callee))
                 if self.module[callee].kind != FunctionKind::Extern =>
             {
-                return self.expand(callee, args, &position);
+                let result = self.expand(callee, args, &position)?;
+                return Some(self.converted(result, declared?));
             }
             (Opcode::Specialize, _) => {
                 Inst::new(plain, declared, &[self.function.params[instr.args[0].index()]])

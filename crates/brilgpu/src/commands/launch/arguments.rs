@@ -1,7 +1,7 @@
 //! Matches a launch file's arguments to the kernel's parameters.
 
 use super::array::Array;
-use super::file::{Element, LaunchFile, WrittenArgument};
+use super::file::{Element, LaunchFile, Numbers, WrittenArgument};
 use brilgpu_ir::eval::{from_f64, to_f64};
 use brilgpu_ir::{Diagnostic, Function, Space, Type, Variable};
 use serde_json::Number;
@@ -48,7 +48,7 @@ fn bind_one(written: &WrittenArgument, ty: Type) -> Result<Argument, String> {
             Array::read(path, given, *out).map(Argument::Array)
         }
         (Some(_), ..) => Err(r#"it takes {"type": T, "file": PATH}, and perhaps "out""#.to_owned()),
-        (None, Some(given), Some(number), None, None) if !out => {
+        (None, Some(given), Some(Numbers::One(number)), None, None) if !out => {
             expect(given, ty)?;
             let bits = bits_of(number, given).filter(|&bits| is_valid(ty, bits));
             bits.map(Argument::Bits)

@@ -4,6 +4,7 @@ use crate::sources::Sources;
 use brilgpu_ir::{Diagnostic, Geometry, Position, RowCol, Type};
 use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer};
+use serde_json::Number;
 use std::path::{Path, PathBuf};
 
 #[derive(Deserialize)]
@@ -19,21 +20,32 @@ pub struct LaunchFile {
     pub args: Vec<WrittenArgument>,
     #[serde(default)]
     shared_bytes: u64,
+    /// For Clang, a word to an entry.
+    #[serde(default)]
+    options: Vec<String>,
     /// For whoever compares results.
     #[serde(default, rename = "tolerance")]
     _tolerance: IgnoredAny,
 }
 
 /// Which keys go together is checked against the kernel's parameter.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct WrittenArgument {
     pub r#type: Option<Element>,
-    pub value: Option<serde_json::Number>,
+    pub value: Option<Numbers>,
     pub file: Option<PathBuf>,
     #[serde(default)]
     pub out: bool,
     pub local_bytes: Option<u64>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(untagged, expecting = "a value is a number, or a list of numbers")]
+pub enum Numbers {
+    One(Number),
+    /// For as many parameters, such as the lanes of a vector.
+    Several(Vec<Number>),
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -82,6 +94,30 @@ fn sizes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<[u64; 3], D::Erro
     Ok(std::array::from_fn(|axis| given.get(axis).copied().unwrap_or(1)))
 }
 
+impl WrittenArgument {
+    /// One for each parameter.
+    fn spread(self) -> Vec<Self> {
+        let Some(Numbers::Several(numbers)) = &self.value else { return vec![self] };
+        let one = |number: &Number| Self {
+            value: Some(Numbers::One(number.clone())),
+            file: self.file.clone(),
+            ..self
+        };
+        numbers.iter().map(one).collect()
+    }
+}
+
+/// The folder of an `-I` is relative to the launch file, like its other paths.
+fn rebase_includes(options: &[String], folder: &Path) -> Vec<String> {
+    let rebased = |path: &str| folder.join(path).display().to_string();
+    let rewrite = |(index, word): (usize, &String)| match word.strip_prefix("-I") {
+        _ if index > 0 && options[index - 1] == "-I" => rebased(word),
+        Some(path) if !path.is_empty() => format!("-I{}", rebased(path)),
+        _ => word.clone(),
+    };
+    options.iter().enumerate().map(rewrite).collect()
+}
+
 impl LaunchFile {
     /// Its paths come back relative to where we are, not to the file.
     pub fn read(path: &Path, sources: &mut Sources) -> Result<Self, Diagnostic> {
@@ -98,6 +134,8 @@ impl LaunchFile {
         let folder = path.parent().unwrap_or(path);
         let named = file.args.iter_mut().filter_map(|arg| arg.file.as_mut());
         named.chain([&mut file.source]).for_each(|relative| *relative = folder.join(&relative));
+        file.args = file.args.into_iter().flat_map(WrittenArgument::spread).collect();
+        sources.clang_options.splice(0..0, rebase_includes(&file.options, folder));
         Ok(file)
     }
 
