@@ -1,0 +1,81 @@
+"""Describes a launch, and writes it as files for `brilgpu launch`."""
+
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def type_name(dtype: np.dtype[Any]) -> str:
+    return f"{dtype.kind}{8 * dtype.itemsize}"
+
+
+@dataclass
+class Buffer:
+    """A global buffer. Every buffer that the kernel writes needs `expected`."""
+
+    name: str
+    data: Array
+    expected: Array | None = None
+
+    def write(self, folder: Path) -> dict[str, Any]:
+        file = f"{self.name}.npy"
+        np.save(folder / file, np.ascontiguousarray(self.data))
+        entry = {"type": type_name(self.data.dtype), "file": file}
+        if self.expected is None:
+            return entry
+        expected = self.expected.astype(self.data.dtype, order="C")
+        np.save(folder / f"expected_{file}", expected.reshape(self.data.shape))
+        return {**entry, "out": True}
+
+
+def output(name: str, expected: Array, dtype: type = np.float32) -> Buffer:
+    """A buffer that starts as zeros and must end as `expected`."""
+    return Buffer(name, np.zeros(expected.shape, dtype), expected)
+
+
+@dataclass
+class Local:
+    """A __local pointer argument."""
+
+    size_in_bytes: int
+
+    def write(self, folder: Path) -> dict[str, Any]:
+        return {"local_bytes": self.size_in_bytes}
+
+
+@dataclass
+class Case:
+    grid: tuple[int, int, int]  # work-groups
+    block: tuple[int, int, int]  # work-items per group
+    args: list[Buffer | Local | np.generic]
+    tolerance: float  # relative L2 error of each output; integers must be exact
+
+
+def groups(items: int, per_group: int) -> int:
+    return -(-items // per_group)
+
+
+def write_case(case: Case, source: Path, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    shutil.copy(source, folder)
+    launch = {
+        "source": source.name,
+        "kernel": source.stem,
+        "grid": case.grid,
+        "block": case.block,
+        "args": [
+            {"type": type_name(arg.dtype), "value": arg.item()}
+            if isinstance(arg, np.generic)
+            else arg.write(folder)
+            for arg in case.args
+        ],
+        "tolerance": case.tolerance,
+    }
+    (folder / "launch.json").write_text(json.dumps(launch) + "\n")

@@ -1,0 +1,223 @@
+"""Piglit's OpenCL program tests. One process runs all the tests of a file."""
+
+import math
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from . import host
+from .compare import agrees, wrong_indices
+from .piglit_exceptions import Exemption, read_exemptions
+from .piglit_header import (
+    Argument,
+    Program,
+    Section,
+    read_argument,
+    read_numbers,
+    read_program,
+)
+from .suite import REFUSED, Finished, Job, Result, Workspace, require_count
+
+FILES = 661
+TESTS = 4102
+GROUP_LIMIT = 1024
+CHOSEN_GROUP_LIMIT = 256
+UNWRITTEN_BYTE = b"\xa5"
+SHOWN_MISMATCHES = 4
+SOURCE = "kernels.cl"
+# Debian's package leaves out the header that include-directories.cl looks for.
+MISSING_HEADER = ("tests/cl/program/build/include_test.h", "#define BUILD_OPT 1\n")
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    launch: host.Launch
+    expected: list[Argument]
+    exemption: Exemption | None
+
+
+def jobs(packages: Path) -> list[Job]:
+    folders = [
+        "usr/lib/*/piglit/tests/cl/program",
+        "usr/lib/*/piglit/generated_tests/cl",
+    ]
+    programs = {
+        path: read_program(path)
+        for folder in folders
+        for path in sorted(packages.glob(f"{folder}/**/*"))
+        if path.suffix in (".cl", ".program_test")
+    }
+    names = [(p.name, name) for p in programs for name in test_names(programs[p])]
+    require_count("piglit files", len({path.name for path in programs}), FILES)
+    require_count("piglit tests", len(names), TESTS)
+    exemptions = read_exemptions()
+    for exemption in exemptions:
+        if not any(exemption.covers(*name) for name in names):
+            sys.exit(f"error: an exception for {exemption.file} matches no test")
+    return [
+        Job(path.name, partial(run_file, path.name, program, exemptions))
+        for path, program in programs.items()
+    ]
+
+
+def test_names(program: Program) -> list[str]:
+    return [test.name for test in program.tests] or ["build"]
+
+
+def run_file(
+    file: str, program: Program, exemptions: list[Exemption], workspace: Workspace
+) -> list[Result]:
+    def exemption_of(test: str) -> Exemption | None:
+        return next((entry for entry in exemptions if entry.covers(file, test)), None)
+
+    workspace.write(SOURCE, program.source.read_text())
+    options = list(build_options(program.config))
+    # No host module can describe an image, so such a file is only built.
+    if not program.tests or "need_image_support" in program.config.keys:
+        workspace.write(*MISSING_HEADER)
+        built = workspace.build(SOURCE, options)
+        must_fail = program.config.keys.get("expect_build_fail") == "true"
+        return [
+            judge_build(name, built, must_fail, exemption_of(name))
+            for name in test_names(program)
+        ]
+    cases = [make_case(test, exemption_of(test.name)) for test in program.tests]
+    return list(run_cases(cases, options, workspace))
+
+
+def build_options(config: Section) -> Iterator[str]:
+    if config.keys.get("clc_version_min") == "20":
+        yield "--clang-option=-cl-std=CL2.0"
+    if config.keys.get("clc_version_max") == "10":
+        yield "--clang-option=-cl-std=CL1.0"
+    words = iter(config.keys.get("build_options", "").split())
+    for word in words:
+        yield word + next(words) if word in ("-D", "-I") else f"--clang-option={word}"
+
+
+def make_case(test: Section, exemption: Exemption | None) -> Case:
+    inputs = {argument.index: argument for argument in map(read_argument, test.inputs)}
+    outputs = {
+        argument.index: argument for argument in map(read_argument, test.outputs)
+    }
+    arguments = [
+        value
+        for index in sorted(inputs | outputs)
+        for value in launch_values(inputs.get(index), outputs.get(index))
+    ]
+    total = test.sizes("global_size")
+    items = test.sizes("local_size") or choose_group(total)
+    groups = tuple(size // step for size, step in zip(total, items, strict=True))
+    offset = test.sizes("global_offset")
+    launch = host.Launch(test.keys["kernel_name"], groups, items, offset, arguments)
+    return Case(test.name, launch, [outputs[i] for i in sorted(outputs)], exemption)
+
+
+def launch_values(
+    given: Argument | None, expected: Argument | None
+) -> list[host.Buffer | host.Local | np.generic]:
+    readback = None
+    if expected:
+        shape = (expected.rows, expected.stride, expected.lanes)
+        readback = host.Readback(expected.dtype, *shape)
+    if given is None:
+        assert expected is not None
+        size = expected.rows * expected.stride * expected.dtype.itemsize
+        return [host.Buffer(UNWRITTEN_BYTE * size, readback)]
+    if given.values is None:
+        # The parameter may point to bytes, so count those.
+        return [host.Local(given.rows * given.stride * given.dtype.itemsize)]
+    if not given.is_buffer:
+        return list(given.values)
+    padded = np.zeros((given.rows, given.stride), given.dtype)
+    padded[:, : given.lanes] = given.values.reshape(given.rows, given.lanes)
+    return [host.Buffer(padded.tobytes(), readback)]
+
+
+def choose_group(total: tuple[int, ...]) -> tuple[int, ...]:
+    """The largest that divides the range, for a test that leaves the choice to us."""
+    items: list[int] = []
+    for size in total:
+        room = CHOSEN_GROUP_LIMIT // math.prod(items)
+        items.append(max(n for n in range(1, room + 1) if size % n == 0))
+    return tuple(items)
+
+
+def run_cases(
+    cases: list[Case], options: list[str], workspace: Workspace
+) -> Iterator[Result]:
+    """After a launch that stops the process, the rest run in a new one."""
+    while cases:
+        launches = [case.launch for case in cases]
+        finished = workspace.run(host.module(SOURCE, launches), options)
+        outcomes = host.outcomes(finished.output, launches)
+        if len(outcomes) == len(cases) and finished.status != 0:
+            outcomes.pop()
+        yield from map(judge_values, cases, outcomes)
+        cases = cases[len(outcomes) :]
+        # A refused source would be refused again.
+        stopped = len(cases) if finished.status == REFUSED else 1
+        yield from (judge_stop(case, finished) for case in cases[:stopped])
+        cases = cases[stopped:]
+
+
+def judge_build(
+    name: str, built: Finished, must_fail: bool, exemption: Exemption | None
+) -> Result:
+    if must_fail:
+        if built.status == REFUSED and "error" in built.errors:
+            return Result(name, "passed")
+        return Result(name, "failed", f"should be refused; {built.complaint()}")
+    if built.status != 0:
+        return judge_refusal(name, built, exemption)
+    return judge_success(name, exemption)
+
+
+def judge_stop(case: Case, finished: Finished) -> Result:
+    # One test asks for an impossible group, to see that it is turned down.
+    is_impossible = math.prod(case.launch.items) > GROUP_LIMIT
+    if is_impossible and str(GROUP_LIMIT) in finished.errors:
+        return Result(case.name, "passed")
+    return judge_refusal(case.name, finished, case.exemption)
+
+
+def judge_refusal(name: str, finished: Finished, exemption: Exemption | None) -> Result:
+    refusal = exemption and exemption.refusal
+    messages = [line for line in finished.errors.splitlines() if "error" in line]
+    if refusal and finished.status == REFUSED and refusal in "".join(messages):
+        return Result(name, "skipped")
+    return Result(name, "failed", finished.complaint())
+
+
+def judge_success(name: str, exemption: Exemption | None) -> Result:
+    if exemption:
+        return Result(name, "failed", "it passes, so remove it from the exceptions")
+    return Result(name, "passed")
+
+
+def judge_values(case: Case, outcome: host.Outcome) -> Result:
+    corrections = case.exemption.corrections if case.exemption else {}
+    mismatches: dict[str, str] = {}
+    is_corrected = False
+    for argument, actual in zip(case.expected, outcome.buffers, strict=True):
+        expected, tolerance = argument.values, argument.tolerance
+        assert expected is not None
+        for index in wrong_indices(actual, expected, tolerance):
+            stated = str(expected[index])
+            correct = read_numbers([corrections.get(stated, stated)], argument.dtype)
+            if agrees(actual[index], correct[0], tolerance):
+                is_corrected = True
+                continue
+            values = f"{actual[index]!s}, expected {stated} within {tolerance}"
+            mismatches.setdefault(values, f"argument {argument.index}[{index}]")
+    if mismatches:
+        lines = [f"{place} is {values}" for values, place in mismatches.items()]
+        return Result(case.name, "failed", "\n".join(lines[:SHOWN_MISMATCHES]))
+    if is_corrected:
+        return Result(case.name, "skipped")
+    return judge_success(case.name, case.exemption)
