@@ -25,7 +25,7 @@ fn ulp(ty: Scalar, x: f64) -> f64 {
 }
 
 /// In ULP. It is infinite where a prescribed result is missed, even by the sign of a zero.
-fn error(case: &Case, ty: Scalar, [x, y]: [f64; 2], actual: f64) -> f64 {
+pub fn error(case: &Case, ty: Scalar, [x, y]: [f64; 2], actual: f64) -> f64 {
     let exact = (case.reference)(x, y);
     let expected = if case.is_integer { exact } else { rounded(ty, exact) };
     let is_special = |value: f64| value == 0.0 || !value.is_finite();
@@ -52,7 +52,7 @@ fn error(case: &Case, ty: Scalar, [x, y]: [f64; 2], actual: f64) -> f64 {
     (finite(actual) - exact).abs() / ulp(ty, scale) + steps_past
 }
 
-fn operands_of(case: &Case, ty: Scalar) -> Vec<[f64; 2]> {
+pub fn operands_of(case: &Case, ty: Scalar) -> Vec<[f64; 2]> {
     let mut operands = samples(ty, case.operands, sample_count(ty));
     if ["fast.sin", "fast.cos", "fast.tan"].contains(&case.name) {
         operands.retain(|[x, _]| x.abs() <= 65536.0);

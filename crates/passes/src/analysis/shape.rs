@@ -191,14 +191,23 @@ fn affine(
         ((stride, _), Type::I32) => Some((stride, false)),
         _ => None,
     };
-    let scaled = |(stride, exact): (i64, bool), factor: i64| (stride.wrapping_mul(factor), exact);
+    // A multiple of 2^32 as a factor leaves only what the low 32 bits decide.
+    let scaled = |(stride, exact): (i64, bool), factor: i64| {
+        (stride.wrapping_mul(factor), exact || factor as i32 == 0)
+    };
     let sum = |a: (i64, bool), b: (i64, bool)| (a.0.wrapping_add(b.0), a.1 && b.1);
     let constant = || function.signed(args[1]);
+    let shift = || Some(constant()? as u32 % ty.bits());
     let (stride, exact) = match op.code {
         Opcode::Add => sum(step(0)?, step(1)?),
         Opcode::Sub => sum(step(0)?, scaled(step(1)?, -1)),
         Opcode::Mul => scaled(step(0)?, constant()?),
-        Opcode::Shl => scaled(step(0)?, 1 << (constant()? as u32 % ty.bits())),
+        Opcode::Shl => scaled(step(0)?, 1 << shift()?),
+        // How LLVM extends an `i32` in place: a shift left by 32, and one back.
+        Opcode::Ashr | Opcode::Lshr if ty == Type::INT => match (step(0)?, shift()?) {
+            ((stride, true), by @ ..=32) if stride.trailing_zeros() >= by => (stride >> by, false),
+            _ => return None,
+        },
         Opcode::Not => scaled(step(0)?, -1),
         Opcode::And if ty == Type::INT && constant()? as i32 == -1 => (step(0)?.0, false),
         Opcode::Ptradd => sum(step(0)?, scaled(widened(1)?, ty.pointee()?.size() as i64)),
