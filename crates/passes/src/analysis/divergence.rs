@@ -56,11 +56,6 @@ impl Divergence {
         self.pending[running].contains(&self.places[waiting])
     }
 
-    /// Whether every item that has not returned runs this block together.
-    pub fn is_reached_by_all_left(&self, function: &Function, block: Block) -> bool {
-        self.pending[block].iter().all(|&place| only_returns(function, self.order[place]))
-    }
-
     pub fn splits(&self, exit: &Exit) -> bool {
         matches!(*exit, Exit::Branch(condition, _) if !self.shape(condition).is_uniform())
     }
@@ -113,16 +108,6 @@ impl Divergence {
             self.changed |= self.pending[next].len() != before;
         }
     }
-}
-
-/// Whether items that get here do nothing more. Only a few blocks ahead are looked at.
-fn only_returns(function: &Function, block: Block) -> bool {
-    let path = std::iter::successors(Some(block), |&block| match &function[block].exit {
-        Exit::Jump(edge) => Some(edge.to),
-        _ => None,
-    });
-    let mut empty = path.take(4).take_while(|&block| function[block].insts.is_empty());
-    empty.any(|block| matches!(function[block].exit, Exit::Return(_)))
 }
 
 /// An order in which each loop is contiguous, as is whatever a block dominates within its loop,

@@ -130,7 +130,13 @@ impl<'a> Scope<'a> {
         let op = match inst.kind {
             Kind::Op(op, _) => op,
             Kind::Array(op, _) if op.code == Opcode::AllocPrivate => {
-                return self.counting(array_stride(function, value) as i64, true);
+                // A group's shapes are asked for before the array's size need be known.
+                return match self.extent {
+                    Extent::Group { .. } => self.varying(),
+                    Extent::Tile { .. } => {
+                        self.counting(array_stride(function, value) as i64, true)
+                    }
+                };
             }
             Kind::Restore(slot, _) if self.varying_slots.contains(slot) => return self.varying(),
             _ => return Shape::UNIFORM,

@@ -14,7 +14,6 @@ mod extract;
 mod liveness;
 mod recompute;
 mod rejoin;
-mod seams;
 mod sharing;
 
 pub(crate) use rejoin::rejoin;
@@ -30,17 +29,18 @@ use std::collections::{BTreeMap, BTreeSet};
 /// The result of a region whose item has returned. No barrier leads to region 0, the start.
 pub const DONE: u64 = 0;
 
+const MAX_COPIES: usize = 4;
+
 pub(crate) struct Regions {
     pub functions: Vec<Function>,
     pub slots: PrimaryMap<Slot, Type>,
 }
 
-/// Fails if the regions together would have more than `max_size` instructions.
+/// Fails if the kernel uses subgroups, and its regions together would have more than `max_size` instructions.
 pub(crate) fn split(mut kernel: Function, max_size: usize) -> Option<Regions> {
     normalise(&mut kernel);
     let no_slots = EntitySet::new();
     let divergence = Divergence::new(&kernel, &Cfg::new(&kernel), Scope::group(&kernel, &no_slots));
-    seams::add_barriers(&mut kernel, &divergence);
     let resumes = cut_at_barriers(&mut kernel);
     let cfg = Cfg::new(&kernel);
     recompute::recompute_cheap_values(&mut kernel, &cfg, &resumes, &divergence);
@@ -58,14 +58,29 @@ pub(crate) fn split(mut kernel: Function, max_size: usize) -> Option<Regions> {
         .chain(live.iter().map(|values| values.iter().map(&mut keep).collect()));
     let starts: Vec<_> = std::iter::once(kernel.entry).chain(resumes).zip(kept).collect();
     let extractor = extract::Extractor::new(&kernel, Loops::new(&cfg), &starts);
-    let (mut functions, mut size) = (Vec::new(), 0);
-    for index in 0..starts.len() {
-        let region = extractor.region(index, max_size)?;
-        let region = tidy(region);
-        size += Cfg::new(&region).insts(&region).count();
-        functions.push((size <= max_size).then_some(region)?);
-    }
+    // Each region has a copy of all that it can reach, which is most of the kernel if barriers
+    // can be skipped. Past a few copies, one slower region for them all is better.
+    let must_be_separate = kernel.uses_subgroups();
+    let budget = if must_be_separate { max_size } else { MAX_COPIES * size(&kernel) + 1000 };
+    let mut total = 0;
+    let within_budget = |index| {
+        let region = tidy(extractor.region(index));
+        total += size(&region);
+        (total <= budget).then_some(region)
+    };
+    let functions = match (0..starts.len()).map(within_budget).collect() {
+        Some(functions) => functions,
+        None if must_be_separate => return None,
+        None => extractor.all_in_one(slots.push(Type::I32)).map(tidy).into(),
+    };
     Some(Regions { functions, slots })
+}
+
+/// The instructions and block parameters that do some work.
+fn size(function: &Function) -> usize {
+    let cfg = Cfg::new(function);
+    let all = cfg.order().iter().flat_map(|&block| function.definitions(block));
+    all.filter(|&value| !matches!(function[value].kind, Kind::Read(_) | Kind::Write(_))).count()
 }
 
 /// What a region may return.

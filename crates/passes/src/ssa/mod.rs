@@ -2,7 +2,7 @@
 //!
 //! Parameters, constants and undefined values float: they belong to no block and are available
 //! everywhere. Blocks that control cannot reach may hold anything, so passes walk a
-//! [`Cfg`](crate::analysis::Cfg), never the tables themselves.
+//! [`Cfg`], never the tables themselves.
 
 mod copy;
 mod print;
@@ -16,7 +16,7 @@ pub(crate) use substitute::Substitution;
 pub(crate) use variables::{demote, promote, promote_with_params_at};
 pub(crate) use verify::verify;
 
-use crate::analysis::Origin;
+use crate::analysis::{Cfg, Origin};
 use brilgpu_ir::opcode::Effect;
 use brilgpu_ir::{Op, Opcode, Position, Target, Type};
 use cranelift_entity::{PrimaryMap, entity_impl};
@@ -286,9 +286,10 @@ impl Function {
         }
     }
 
-    /// How many instructions were ever made, live or not.
-    pub(crate) fn values_made(&self) -> usize {
-        self.insts.len()
+    pub(crate) fn uses_subgroups(&self) -> bool {
+        let is_subgroup =
+            |code: Opcode| code == Opcode::SubgroupBarrier || code.info().family.name == "subgroup";
+        Cfg::new(self).insts(self).filter_map(|(_, value)| self[value].opcode()).any(is_subgroup)
     }
 
     fn float(&mut self, kind: Kind, ty: Type) -> Value {

@@ -2,7 +2,6 @@
 
 use crate::analysis::{Cfg, Loops, Scope};
 use crate::ssa::{Function, Slot};
-use brilgpu_ir::Opcode;
 use cranelift_entity::EntitySet;
 
 /// The most items that run at once, so that a mask of them fits 64 bits.
@@ -64,7 +63,7 @@ impl Layout {
         subgroup: u64,
         machine: &Machine,
     ) -> Self {
-        let by_subgroup = regions.iter().any(uses_subgroups);
+        let by_subgroup = regions.iter().any(Function::uses_subgroups);
         let items: u64 = group.iter().product();
         let widest = machine.width.unwrap_or(machine.lanes).min(machine.lanes);
         let lanes = if by_subgroup { subgroup } else { widest.min(items.next_power_of_two()) };
@@ -111,19 +110,4 @@ impl Layout {
             reason,
         )
     }
-}
-
-fn uses_subgroups(region: &Function) -> bool {
-    use Opcode::*;
-    Cfg::new(region).insts(region).filter_map(|(_, value)| region[value].opcode()).any(|code| {
-        matches!(
-            code,
-            SubgroupId
-                | SubgroupLane
-                | SubgroupActive
-                | SubgroupShuffle
-                | SubgroupBallot
-                | SubgroupBarrier
-        )
-    })
 }
