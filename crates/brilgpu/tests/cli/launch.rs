@@ -200,3 +200,12 @@ fn a_fault_in_the_kernel_writes_nothing() {
         .fails(2, "group 1, item 2");
     assert!(!folder.path("results/y.npy").exists());
 }
+
+#[test]
+fn a_list_gives_several_parameters() {
+    let source = "(kernel k ((out (ptr int)) (x i32) (y i32) (z i16))
+                    (param.vector x y)
+                    (set! (at out (local_id.x)) (+ (* 100 (int x)) (* 10 (int y)) (int z))))";
+    let args = [json!({"type": "i32", "value": [1, 2]}), json!({"type": "i16", "value": 3})];
+    assert_eq!(launch_on_integers(source, &args, "").0, integers([123; 4]));
+}

@@ -11,4 +11,5 @@ mod files;
 mod inspect;
 mod large_buffer;
 mod launch;
+mod linking;
 mod run;

@@ -83,6 +83,14 @@ impl Frame {
         frame
     }
 
+    pub fn has(&self, object: Object) -> bool {
+        match object {
+            Object::Param(_) | Object::DynamicShared => true,
+            Object::Data(id) if self.data.binary_search(&id).is_ok() => true,
+            _ => self.objects.contains_key(&object),
+        }
+    }
+
     fn add(&mut self, bytes: u64, align: u64) -> u64 {
         reserve(&mut self.end, bytes, align.max(CACHE_LINE))
     }

@@ -192,7 +192,8 @@ impl TileEmitter<'_, '_> {
         stride: i64,
     ) -> Value {
         let mut address = self.scalar(pointer, part.row);
-        if let Some(object) = near {
+        // Only a region that can never run has a pointer into what no region makes.
+        if let Some(object) = near.filter(|&object| self.e.frame.has(object)) {
             let start = self.e.start_of(object);
             let b = &mut self.e.b;
             let [ours, its] =

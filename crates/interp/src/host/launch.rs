@@ -27,7 +27,7 @@ impl Host<'_> {
             return execution.size(index, 0);
         }
         let given = execution.known(index)?;
-        if given.ty.in_space(Space::Generic) != param.ty.in_space(Space::Generic) {
+        if given.ty.mentions_any() || !given.ty.passes_for(param.ty.in_space(Space::Generic)) {
             return Err(execution.wrong_type(index, given.ty));
         }
         let is_null = given.value.bits == 0 && given.value.origin().is_none();
