@@ -21,3 +21,10 @@
 #define __BG_INLINE inline __attribute__((always_inline, nodebug))
 #define __BG_DEVICE __device__ __BG_INLINE
 #define __BG_BOTH __host__ __device__ __BG_INLINE
+
+// Makes a declaration stand for one of LLVM's intrinsics, on either target.
+#define __BG_NVVM(name) __asm__("llvm.nvvm." name)
+
+// `T`, for a parameter that converts its argument and does not decide `T`.
+template <class T> struct __bg_identity { using type = T; };
+template <class T> using __bg_same = typename __bg_identity<T>::type;

@@ -46,7 +46,7 @@ impl Language {
                 "cuda_runtime.h",
             ),
             Self::Hip => {
-                ("-x hip --offload-arch=gfx1100 --no-gpu-bundle-output", "brilgpu/qualifiers.h")
+                ("-x hip --offload-arch=gfx1100 --no-gpu-bundle-output", "hip/hip_runtime.h")
             }
         };
         let mut flags = split(&format!("{words} {CUDA_AND_HIP}"));
