@@ -51,7 +51,7 @@ impl Default for CompileOptions<'_> {
 impl Llvm {
     /// Parses and verifies a module, for no particular target.
     pub fn verify(&self, text: &str) -> Result<(), Error> {
-        ParsedModule::parse(&self.api, text)?.verify()
+        ParsedModule::parse(&self.api, text.as_bytes())?.verify()
     }
 }
 
@@ -89,12 +89,12 @@ impl TargetMachine {
         // The parser takes default alignments from the layout, so it must see the layout first.
         // Sharing the first line keeps the line numbers in messages right.
         let text = format!("target datalayout = {} {text}", Name::from(self.data_layout()));
-        let module = ParsedModule::parse(&self.llvm.api, &text)?;
+        let module = ParsedModule::parse(&self.llvm.api, text.as_bytes())?;
         module.set_target(self);
         if options.verify {
             module.verify()?;
         }
-        let run = |passes| module.run_passes(machine, passes, options.unroll_loops);
+        let run = |passes| module.run_passes(Some(machine), passes, options.unroll_loops);
         if options.vectorizers == Vectorizers::Pipeline {
             run(options.passes)?;
         } else {
@@ -110,17 +110,18 @@ impl TargetMachine {
 }
 
 /// The fields drop in order: the module needs its context, and the context its diagnostics.
-struct ParsedModule<'a> {
-    module: Owned<api::Module>,
-    context: Owned<api::Context>,
+pub(crate) struct ParsedModule<'a> {
+    pub module: Owned<api::Module>,
+    pub context: Owned<api::Context>,
     diagnostics: Rc<Diagnostics<'a>>,
-    api: &'a Api,
+    pub api: &'a Api,
 }
 
 impl<'a> ParsedModule<'a> {
-    fn parse(api: &'a Api, text: &str) -> Result<Self, Error> {
+    /// Takes assembly or bitcode.
+    pub fn parse(api: &'a Api, bytes: &[u8]) -> Result<Self, Error> {
         let diagnostics = Rc::new(Diagnostics { api, errors: RefCell::default() });
-        let buffer = api.buffer(text.as_bytes(), c"module");
+        let buffer = api.buffer(bytes, c"module");
         let (mut module, mut message) = (null_mut(), null_mut());
         // SAFETY: on every path the module is dropped before the context, and the context before
         // `diagnostics`. The parser copies what it keeps of the buffer.
@@ -148,7 +149,7 @@ impl<'a> ParsedModule<'a> {
         }
     }
 
-    fn verify(&self) -> Result<(), Error> {
+    pub fn verify(&self) -> Result<(), Error> {
         let (api, mut message) = (self.api, null_mut());
         // SAFETY: the module is alive, and the message is ours to free even when it is valid.
         let (status, message) = unsafe {
@@ -166,11 +167,10 @@ impl<'a> ParsedModule<'a> {
     /// vectorisers do skip a function that is `noimplicitfloat`. The code generator would then
     /// avoid vectors too, so the attribute must come off again.
     fn hold_off_vectorizers(&self, hold: bool) {
-        const NAME: &str = "noimplicitfloat";
         let api = self.api;
         // SAFETY: the module and its context are alive, and no function is removed meanwhile.
         unsafe {
-            let kind = (api.LLVMGetEnumAttributeKindForName)(NAME.as_ptr().cast(), NAME.len());
+            let kind = api.attribute_kind("noimplicitfloat");
             let attribute = (api.LLVMCreateEnumAttribute)(self.context.raw(), kind, 0);
             let mut function = (api.LLVMGetFirstFunction)(self.module.raw());
             while !function.is_null() {
@@ -184,9 +184,9 @@ impl<'a> ParsedModule<'a> {
         }
     }
 
-    fn run_passes(
+    pub fn run_passes(
         &self,
-        machine: &Owned<api::Machine>,
+        machine: Option<&Owned<api::Machine>>,
         passes: &str,
         unroll_loops: bool,
     ) -> Result<(), Error> {
@@ -199,8 +199,8 @@ impl<'a> ParsedModule<'a> {
             let tuning = (api.LLVMCreatePassBuilderOptions)();
             let tuning = Owned::new(tuning, api.LLVMDisposePassBuilderOptions);
             (api.LLVMPassBuilderOptionsSetLoopUnrolling)(tuning.raw(), unroll_loops.into());
-            let module = self.module.raw();
-            api.check((api.LLVMRunPasses)(module, passes.as_ptr(), machine.raw(), tuning.raw()))
+            let (module, machine) = (self.module.raw(), machine.map_or(null_mut(), Owned::raw));
+            api.check((api.LLVMRunPasses)(module, passes.as_ptr(), machine, tuning.raw()))
         };
         outcome.and_then(|()| self.diagnostics.check()).map_err(Error::Passes)
     }

@@ -4,6 +4,7 @@
 //!
 //! A [`FunctionBuilder`] fills a [`Module`], which prints as assembly; none of that needs libLLVM.
 //! A [`TargetMachine`] compiles the text, and [`Llvm::load_object`] makes the result callable.
+//! [`Llvm::read`] goes the other way, from the IR of other compilers.
 //!
 //! ```
 //! use brilgpu_llvm::*;
@@ -31,6 +32,7 @@ mod error;
 mod ir;
 mod jit;
 mod library;
+pub mod read;
 mod target;
 
 pub use builder::FunctionBuilder;

@@ -24,7 +24,8 @@ macro_rules! opaque {
     };
 }
 
-opaque!(Attribute, Buffer, Context, Diagnostic, Failure, Function, Module, PassOptions);
+opaque!(Attribute, Buffer, Context, Diagnostic, Failure, Module, PassOptions);
+opaque!(Attachments, Block, Metadata, Type, Value);
 opaque!(DataLayout, Machine, Target);
 opaque!(Dylib, Generator, Jit, JitBuilder, Session);
 
@@ -79,12 +80,125 @@ functions! {
     fn LLVMPrintModuleToString(*mut Module) -> *mut c_char;
     fn LLVMDisposeModule(*mut Module);
 
-    fn LLVMGetFirstFunction(*mut Module) -> *mut Function;
-    fn LLVMGetNextFunction(*mut Function) -> *mut Function;
+    fn LLVMGetFirstFunction(*mut Module) -> *mut Value;
+    fn LLVMGetNextFunction(*mut Value) -> *mut Value;
     fn LLVMGetEnumAttributeKindForName(*const c_char, usize) -> c_uint;
     fn LLVMCreateEnumAttribute(*mut Context, c_uint, u64) -> *mut Attribute;
-    fn LLVMAddAttributeAtIndex(*mut Function, c_uint, *mut Attribute);
-    fn LLVMRemoveEnumAttributeAtIndex(*mut Function, c_uint, c_uint);
+    fn LLVMAddAttributeAtIndex(*mut Value, c_uint, *mut Attribute);
+    fn LLVMRemoveEnumAttributeAtIndex(*mut Value, c_uint, c_uint);
+    fn LLVMCreateStringAttribute(
+        *mut Context, *const c_char, c_uint, *const c_char, c_uint
+    ) -> *mut Attribute;
+    fn LLVMGetAttributeCountAtIndex(*mut Value, c_uint) -> c_uint;
+    fn LLVMGetAttributesAtIndex(*mut Value, c_uint, *mut *mut Attribute);
+    fn LLVMGetEnumAttributeAtIndex(*mut Value, c_uint, c_uint) -> *mut Attribute;
+    fn LLVMGetEnumAttributeValue(*mut Attribute) -> u64;
+    fn LLVMGetTypeAttributeValue(*mut Attribute) -> *mut Type;
+    fn LLVMIsStringAttribute(*mut Attribute) -> Bool;
+    fn LLVMGetStringAttributeKind(*mut Attribute, *mut c_uint) -> *const c_char;
+    fn LLVMGetStringAttributeValue(*mut Attribute, *mut c_uint) -> *const c_char;
+
+    fn LLVMGetTarget(*mut Module) -> *const c_char;
+    fn LLVMGetDataLayoutStr(*mut Module) -> *const c_char;
+    fn LLVMGetModuleDataLayout(*mut Module) -> *mut DataLayout;
+    fn LLVMByteOrder(*mut DataLayout) -> c_int;
+    fn LLVMPointerSize(*mut DataLayout) -> c_uint;
+    fn LLVMABISizeOfType(*mut DataLayout, *mut Type) -> u64;
+    fn LLVMABIAlignmentOfType(*mut DataLayout, *mut Type) -> c_uint;
+    fn LLVMOffsetOfElement(*mut DataLayout, *mut Type, c_uint) -> u64;
+
+    fn LLVMGetTypeKind(*mut Type) -> c_int;
+    fn LLVMTypeIsSized(*mut Type) -> Bool;
+    fn LLVMPrintTypeToString(*mut Type) -> *mut c_char;
+    fn LLVMIntTypeInContext(*mut Context, c_uint) -> *mut Type;
+    fn LLVMGetIntTypeWidth(*mut Type) -> c_uint;
+    fn LLVMGetPointerAddressSpace(*mut Type) -> c_uint;
+    fn LLVMGetElementType(*mut Type) -> *mut Type;
+    fn LLVMGetVectorSize(*mut Type) -> c_uint;
+    fn LLVMGetArrayLength2(*mut Type) -> u64;
+    fn LLVMCountStructElementTypes(*mut Type) -> c_uint;
+    fn LLVMStructGetTypeAtIndex(*mut Type, c_uint) -> *mut Type;
+    fn LLVMGetTargetExtTypeName(*mut Type) -> *const c_char;
+    fn LLVMGetReturnType(*mut Type) -> *mut Type;
+    fn LLVMIsFunctionVarArg(*mut Type) -> Bool;
+
+    fn LLVMTypeOf(*mut Value) -> *mut Type;
+    fn LLVMGetValueKind(*mut Value) -> c_int;
+    fn LLVMGetValueName2(*mut Value, *mut usize) -> *const c_char;
+    fn LLVMPrintValueToString(*mut Value) -> *mut c_char;
+    fn LLVMGetNumOperands(*mut Value) -> c_int;
+    fn LLVMGetOperand(*mut Value, c_uint) -> *mut Value;
+    fn LLVMIsAConstantInt(*mut Value) -> *mut Value;
+    fn LLVMConstIntGetZExtValue(*mut Value) -> u64;
+    fn LLVMConstBitCast(*mut Value, *mut Type) -> *mut Value;
+    fn LLVMGetRawDataValues(*mut Value, *mut usize) -> *const c_char;
+    fn LLVMGetAggregateElement(*mut Value, c_uint) -> *mut Value;
+    fn LLVMGetConstOpcode(*mut Value) -> c_int;
+    fn LLVMAliasGetAliasee(*mut Value) -> *mut Value;
+
+    fn LLVMGetFirstGlobal(*mut Module) -> *mut Value;
+    fn LLVMGetNextGlobal(*mut Value) -> *mut Value;
+    fn LLVMGlobalGetValueType(*mut Value) -> *mut Type;
+    fn LLVMGetInitializer(*mut Value) -> *mut Value;
+    fn LLVMIsGlobalConstant(*mut Value) -> Bool;
+    fn LLVMIsExternallyInitialized(*mut Value) -> Bool;
+    fn LLVMIsDeclaration(*mut Value) -> Bool;
+    fn LLVMGetLinkage(*mut Value) -> c_int;
+    fn LLVMSetLinkage(*mut Value, c_int);
+    fn LLVMGetAlignment(*mut Value) -> c_uint;
+    fn LLVMGetFunctionCallConv(*mut Value) -> c_uint;
+    fn LLVMGetFirstParam(*mut Value) -> *mut Value;
+    fn LLVMGetNextParam(*mut Value) -> *mut Value;
+    fn LLVMGetFirstBasicBlock(*mut Value) -> *mut Block;
+    fn LLVMGetNextBasicBlock(*mut Block) -> *mut Block;
+    fn LLVMBasicBlockAsValue(*mut Block) -> *mut Value;
+    fn LLVMGetFirstInstruction(*mut Block) -> *mut Value;
+    fn LLVMGetNextInstruction(*mut Value) -> *mut Value;
+
+    fn LLVMGetInstructionOpcode(*mut Value) -> c_int;
+    fn LLVMGetICmpPredicate(*mut Value) -> c_int;
+    fn LLVMGetFCmpPredicate(*mut Value) -> c_int;
+    fn LLVMCanValueUseFastMathFlags(*mut Value) -> Bool;
+    fn LLVMGetFastMathFlags(*mut Value) -> c_uint;
+    fn LLVMGetIsDisjoint(*mut Value) -> Bool;
+    fn LLVMGetAllocatedType(*mut Value) -> *mut Type;
+    fn LLVMGetGEPSourceElementType(*mut Value) -> *mut Type;
+    fn LLVMGetVolatile(*mut Value) -> Bool;
+    fn LLVMGetOrdering(*mut Value) -> c_int;
+    fn LLVMGetCmpXchgSuccessOrdering(*mut Value) -> c_int;
+    fn LLVMGetCmpXchgFailureOrdering(*mut Value) -> c_int;
+    fn LLVMGetAtomicRMWBinOp(*mut Value) -> c_int;
+    fn LLVMGetAtomicSyncScopeID(*mut Value) -> c_uint;
+    fn LLVMGetSyncScopeID(*mut Context, *const c_char, usize) -> c_uint;
+    fn LLVMGetNumMaskElements(*mut Value) -> c_uint;
+    fn LLVMGetMaskValue(*mut Value, c_uint) -> c_int;
+    fn LLVMGetNumIndices(*mut Value) -> c_uint;
+    fn LLVMGetIndices(*mut Value) -> *const c_uint;
+    fn LLVMGetIncomingBlock(*mut Value, c_uint) -> *mut Block;
+    fn LLVMGetNumSuccessors(*mut Value) -> c_uint;
+    fn LLVMGetSuccessor(*mut Value, c_uint) -> *mut Block;
+    fn LLVMGetSwitchCaseValue(*mut Value, c_uint) -> *mut Value;
+    fn LLVMGetNumArgOperands(*mut Value) -> c_uint;
+    fn LLVMGetCalledValue(*mut Value) -> *mut Value;
+    fn LLVMGetCallSiteEnumAttribute(*mut Value, c_uint, c_uint) -> *mut Attribute;
+
+    fn LLVMGetMDKindIDInContext(*mut Context, *const c_char, c_uint) -> c_uint;
+    fn LLVMGlobalCopyAllMetadata(*mut Value, *mut usize) -> *mut Attachments;
+    fn LLVMValueMetadataEntriesGetKind(*mut Attachments, c_uint) -> c_uint;
+    fn LLVMValueMetadataEntriesGetMetadata(*mut Attachments, c_uint) -> *mut Metadata;
+    fn LLVMDisposeValueMetadataEntries(*mut Attachments);
+    fn LLVMMetadataAsValue(*mut Context, *mut Metadata) -> *mut Value;
+    fn LLVMGetMDString(*mut Value, *mut c_uint) -> *const c_char;
+    fn LLVMInstructionGetDebugLoc(*mut Value) -> *mut Metadata;
+    fn LLVMGetSubprogram(*mut Value) -> *mut Metadata;
+    fn LLVMDISubprogramGetLine(*mut Metadata) -> c_uint;
+    fn LLVMDILocationGetLine(*mut Metadata) -> c_uint;
+    fn LLVMDILocationGetColumn(*mut Metadata) -> c_uint;
+    fn LLVMDILocationGetScope(*mut Metadata) -> *mut Metadata;
+    fn LLVMDILocationGetInlinedAt(*mut Metadata) -> *mut Metadata;
+    fn LLVMDIScopeGetFile(*mut Metadata) -> *mut Metadata;
+    fn LLVMDIFileGetDirectory(*mut Metadata, *mut c_uint) -> *const c_char;
+    fn LLVMDIFileGetFilename(*mut Metadata, *mut c_uint) -> *const c_char;
 
     fn LLVMCreatePassBuilderOptions() -> *mut PassOptions;
     fn LLVMPassBuilderOptionsSetLoopUnrolling(*mut PassOptions, Bool);
@@ -151,6 +265,12 @@ impl Api {
         }
     }
 
+    /// The number of the attribute that has this keyword.
+    pub fn attribute_kind(&self, keyword: &str) -> c_uint {
+        // SAFETY: the keyword is valid for its length.
+        unsafe { (self.LLVMGetEnumAttributeKindForName)(keyword.as_ptr().cast(), keyword.len()) }
+    }
+
     /// A buffer that holds a copy of `bytes`, and that LLVM's messages call `name`.
     pub fn buffer(&self, bytes: &[u8], name: &CStr) -> Owned<Buffer> {
         let create = self.LLVMCreateMemoryBufferWithMemoryRangeCopy;
@@ -165,7 +285,7 @@ impl Api {
 /// # Safety
 ///
 /// `text` must point to a C string.
-unsafe fn copy_string(text: *const c_char) -> String {
+pub unsafe fn copy_string(text: *const c_char) -> String {
     // SAFETY: as the caller promises.
     unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned()
 }
