@@ -1,0 +1,182 @@
+//! A kernel's parameters and launch requirements.
+
+use super::bits::regroup_any;
+use super::function::Translator;
+use super::layout::{Part, cells};
+use super::symbols::identifier;
+use super::{Refusable, unsupported};
+use brilgpu_ir::build::Operand;
+use brilgpu_ir::{Limits, Op, Opcode, Space, Type};
+use brilgpu_llvm::read::{self, Param, Passing, TypeKind};
+
+impl Translator<'_> {
+    pub fn kernel_entry(&mut self) -> Refusable<()> {
+        let function = self.function;
+        if function.variadic || function.result.kind != TypeKind::Void {
+            return Err(unsupported("a kernel that is variadic or has a result"));
+        }
+        // Every parameter is named before any variable can take its name.
+        let declared = function.params.iter().enumerate().map(|(n, param)| self.declare(n, param));
+        let declared: Vec<_> = declared.collect();
+        for (local, (param, declared)) in function.params.iter().zip(declared).enumerate() {
+            let (members, values) = declared?;
+            let value = match &param.passing {
+                Passing::Direct if members.is_empty() => values,
+                Passing::Direct => {
+                    let parts = self.parts(&param.ty)?;
+                    regroup_any(&mut self.b, &members, &values, &parts)?
+                }
+                Passing::Copy(ty) | Passing::Reference(ty) => {
+                    let align = param.align.unwrap_or(ty.align);
+                    let copy = self.allocate(ty, 1, align)?;
+                    self.store_cells(&copy, &members, &values, align, false)?;
+                    vec![copy]
+                }
+            };
+            self.locals.insert(local, value);
+        }
+        self.requirements()
+    }
+
+    /// Adds the parameters that stand for one of LLVM's. For an aggregate it also gives their places.
+    fn declare(&mut self, index: usize, param: &Param) -> Refusable<(Vec<Part>, Vec<Operand>)> {
+        let written = |key| self.function.annotation(key).get(index).map(String::as_str);
+        let name = written("kernel_arg_name").unwrap_or(&param.name);
+        let name = identifier(name.split(".coerce").next().unwrap_or(name), &format!("arg{index}"));
+        let source_type = written("kernel_arg_base_type").unwrap_or_default();
+        let (ty, align) = match &param.passing {
+            Passing::Direct => (&param.ty, param.ty.align),
+            Passing::Copy(ty) | Passing::Reference(ty) => (ty, param.align.unwrap_or(ty.align)),
+        };
+        let parts = self.parts(ty)?;
+        let scalar = match (&param.passing, &param.ty.kind) {
+            (Passing::Direct, TypeKind::Pointer { .. }) => {
+                refuse_opaque(source_type)?;
+                element_named(source_type).pointer(launchable(parts[0].ty.space()))
+            }
+            (Passing::Direct, TypeKind::Int(1 | 8 | 16 | 32 | 64) | TypeKind::Float(_)) => {
+                parts[0].ty
+            }
+            _ => return self.declare_aggregate(&name, ty, &parts, align),
+        };
+        let value = self.b.param(&name, scalar);
+        if param.noalias && scalar.is_pointer() {
+            self.b.effect(Opcode::ParamRestrict, [&value]);
+        }
+        Ok((Vec::new(), vec![value]))
+    }
+
+    fn declare_aggregate(
+        &mut self,
+        name: &str,
+        ty: &read::Type,
+        parts: &[Part],
+        align: u64,
+    ) -> Refusable<(Vec<Part>, Vec<Operand>)> {
+        super::data::check_storage(ty.size, align)?;
+        let is_vector = matches!(ty.lane_count(), 2 | 3 | 4 | 8 | 16)
+            && self.source.target.scalar(ty.lane()).is_some_and(|lane| !lane.is_pointer());
+        let members = if is_vector { parts.to_vec() } else { members(parts, ty.size, align) };
+        let declare =
+            |(index, member): (usize, &Part)| self.b.param(&format!("{name}.{index}"), member.ty);
+        let values: Vec<Operand> = members.iter().enumerate().map(declare).collect();
+        match members.iter().map(|member| member.ty.size()).max() {
+            None => {}
+            Some(_) if is_vector => self.b.effect(Opcode::ParamVector, &values),
+            Some(natural) => {
+                let align = (align != natural).then_some(align as u16);
+                self.b.effect(Op { align, ..Opcode::ParamStruct.into() }, &values);
+            }
+        }
+        Ok((members, values))
+    }
+
+    fn requirements(&mut self) -> Refusable<()> {
+        let function = self.function;
+        let sizes = |key| {
+            let sizes = function.annotation(key).iter().map(|word| word.trim().parse::<u32>().ok());
+            let sizes: Vec<u64> = sizes.map(|size| size.map(u64::from)).collect::<Option<_>>()?;
+            Some(sizes).filter(|sizes| (1..=3).contains(&sizes.len()) && !sizes.contains(&0))
+        };
+        let mut mark = |code, sizes: &[u64]| {
+            let sizes: Vec<_> =
+                sizes.iter().map(|&size| self.b.constant(Type::INT, size)).collect();
+            self.b.effect(code, &sizes);
+        };
+        if let Some(mut sizes) = sizes("reqd_work_group_size").or_else(|| sizes("nvvm.reqntid")) {
+            sizes.resize(3, 1);
+            mark(Opcode::GroupRequire, &sizes);
+        }
+        let nvidia =
+            sizes("nvvm.maxntid").map(|sizes| sizes.into_iter().fold(1, u64::saturating_mul));
+        let amd = sizes("amdgpu-flat-work-group-size").and_then(|range| range.last().copied());
+        if let Some(limit) = nvidia.or(amd) {
+            mark(Opcode::GroupLimit, &[limit.min(u32::MAX.into())]);
+        }
+        match sizes("intel_reqd_sub_group_size").as_deref() {
+            Some(&[size]) if size.is_power_of_two() && size <= Limits::MAX_SUBGROUP_SIZE => {
+                mark(Opcode::SubgroupRequire, &[size]);
+            }
+            Some(&[size]) => return Err(unsupported(format!("a subgroup size of {size}"))),
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// The members of a `param.struct` whose natural layout puts each of these parts in its place.
+fn members(parts: &[Part], size: u64, align: u64) -> Vec<Part> {
+    let bytes = |range: std::ops::Range<u64>| range.map(|offset| Part::whole(Type::I8, offset * 8));
+    let (mut members, mut end) = (Vec::new(), 0u64);
+    for cell in cells(parts) {
+        let (own_align, cell_end) = (cell.ty.size().min(align), cell.end() / 8);
+        if !cell.offset().is_multiple_of(own_align) {
+            members.extend(bytes(end..cell_end));
+        } else {
+            if end.next_multiple_of(own_align) != cell.offset() {
+                members.extend(bytes(end..cell.offset()));
+            }
+            let space = cell.ty.space().filter(|&space| space != Space::Shared);
+            members.push(Part { ty: cell.ty.in_space(launchable(space)), ..cell });
+        }
+        end = cell_end;
+    }
+    if end.next_multiple_of(align) < size {
+        members.extend(bytes(end..size));
+    }
+    members
+}
+
+/// No launch can pass a private pointer, so one that claims to be is a plain one.
+fn launchable(space: Option<Space>) -> Space {
+    space.filter(|&space| space != Space::Private).unwrap_or(Space::Generic)
+}
+
+/// Some targets, and older compilers, pass these as pointers.
+fn refuse_opaque(source_type: &str) -> Refusable<()> {
+    match source_type {
+        "sampler_t" => Err(unsupported("a sampler")),
+        name if name.starts_with("image") && name.ends_with("_t") => Err(unsupported("an image")),
+        _ => Ok(()),
+    }
+}
+
+/// The scalar that an OpenCL C pointer type such as `uint4*` is made of, or else `i8`.
+fn element_named(source_type: &str) -> Type {
+    let Some(pointee) = source_type.strip_suffix('*').filter(|pointee| !pointee.contains('*'))
+    else {
+        return Type::I8;
+    };
+    let pointee = pointee.trim_start_matches("_Atomic(").trim_start_matches("atomic_");
+    let word = pointee.trim_start_matches("unsigned ").split([' ', ')']).next().unwrap_or_default();
+    let scalar = ["16", "2", "3", "4", "8"].iter().find_map(|lanes| word.strip_suffix(lanes));
+    match scalar.unwrap_or(word) {
+        "short" | "ushort" => Type::I16,
+        "int" | "uint" => Type::I32,
+        "long" | "ulong" => Type::INT,
+        "half" => Type::F16,
+        "float" => Type::F32,
+        "double" => Type::FLOAT,
+        _ => Type::I8,
+    }
+}
