@@ -133,8 +133,8 @@ impl<'a> Callee<'a> {
         }
     }
 
-    /// Whether a parameter is a pointer, and not known to point to anything else. SPIR-V's
-    /// producers mangle a pointer whose element they have lost as `char *`, so theirs all pass.
+    /// Whether a parameter is a pointer, and not known to point to anything else. That tells
+    /// a builtin from a user's overload, which a SPIR-V name cannot have.
     pub fn points_to(&self, index: usize, element: Lanes) -> bool {
         self.params.get(index).is_some_and(|param| param.is_pointer())
             && (self.is_spirv() || self.pointee(index).is_none_or(|known| known == element))

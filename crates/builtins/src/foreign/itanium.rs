@@ -5,6 +5,7 @@ use super::callee::{Lanes, Sign};
 use brilgpu_ir::Type;
 
 const MAX_NESTING: usize = 64;
+const ATOMIC: &str = "U7_Atomic";
 
 pub struct Symbol<'a> {
     /// The name, unless it is inside a namespace or class.
@@ -37,7 +38,15 @@ impl<'a> From<Base<'a>> for Param<'a> {
 }
 
 pub fn demangle(symbol: &str) -> Option<Symbol<'_>> {
-    let mut reader = Reader { rest: symbol.strip_prefix("_Z")?, ..Reader::default() };
+    let rest = symbol.strip_prefix("_Z")?;
+    let standard = read(Reader { rest, ..Reader::default() })?;
+    match standard.params {
+        Some(_) => Some(standard),
+        None => read(Reader { rest, counts_unwritten_space: true, ..Reader::default() }),
+    }
+}
+
+fn read(mut reader: Reader<'_>) -> Option<Symbol<'_>> {
     let (name, template_args) = if reader.take("N") {
         let template_args = reader.nested_name()?.1;
         // A function, unlike a type, cannot be referred to later.
@@ -66,6 +75,8 @@ struct Reader<'a> {
     /// What `T_`, `T0_` and so on stand for.
     template_args: Vec<Param<'a>>,
     nesting: usize,
+    /// For OpenCL C, Clang does not write the default address space, yet numbers it as a type.
+    counts_unwritten_space: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -194,7 +205,12 @@ impl<'a> Reader<'a> {
     /// A type that later ones may refer to.
     fn compound(&mut self) -> Option<Param<'a>> {
         if self.take("P") {
+            let is_bare =
+                !self.rest.starts_with(['U', 'r', 'V', 'K']) || self.rest.starts_with(ATOMIC);
             let pointee = self.ty()?;
+            if is_bare && self.counts_unwritten_space {
+                self.substitutions.push(pointee);
+            }
             let base = if pointee.is_pointer { Base::Other } else { pointee.base };
             Some(Param { is_pointer: true, base })
         } else if self.take("R") || self.take("O") {
@@ -206,7 +222,7 @@ impl<'a> Reader<'a> {
         } else if self.take("T") {
             let position = self.position(10)?;
             self.template_args.get(position).copied()
-        } else if self.take("U7_Atomic") || self.qualifiers()? {
+        } else if self.take(ATOMIC) || self.qualifiers()? {
             self.ty()
         } else {
             Some(Base::Named(self.identifier()?).into())

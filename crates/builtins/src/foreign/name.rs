@@ -22,7 +22,7 @@ pub struct Name<'a> {
     pub stem: String,
     /// It is a C++ name, which the user may have given to a function of their own types.
     pub may_be_overloaded: bool,
-    /// The types that the canonical form lists.
+    /// The types that the canonical form lists before any pointer.
     pub types: Vec<Lanes>,
     /// What `convert_uchar4` gives.
     pub target: Option<(Lanes, Option<Sign>)>,
@@ -146,12 +146,14 @@ impl<'a> Name<'a> {
     fn canonical(written: &'a str, text: &str) -> Option<Self> {
         let mut words = text.split('.');
         let mut name = Self::spirv(written, words.next()?)?;
+        let mut is_after_pointer = false;
         for word in words {
-            // LLVM adds a number to a name that is taken.
-            let is_pointer_or_number = word.starts_with(|c: char| c == 'p' || c.is_ascii_digit());
             match llvm_type(word) {
+                Some(_) if is_after_pointer => {}
                 Some(ty) => name.types.push(ty),
-                None if is_pointer_or_number => {}
+                None if word.starts_with('p') => is_after_pointer = true,
+                // LLVM adds a number to a name that is taken.
+                None if word.parse::<u32>().is_ok() => {}
                 None => name.decorate(word)?,
             }
         }
@@ -172,7 +174,7 @@ impl<'a> Name<'a> {
             Some(rest) => rest.strip_suffix(libdevice?)?.replacen("fast_", "native_", 1),
             None => written.strip_prefix("__ocml_")?.strip_suffix(ocml)?.to_owned(),
         };
-        // libdevice gives the least integer for NaN, where OpenCL C gives the greatest.
+        // That one is not OpenCL C's, so it has a row of its own.
         require(!written.starts_with("__nv_ilogb"))?;
         Some(Self::new(Language::MathsLibrary, written, &stem))
     }

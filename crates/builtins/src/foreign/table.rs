@@ -50,7 +50,12 @@ macro_rules! table {
     (@sign $sign:ident) => { Some($sign) };
     ($($opencl:literal $($sign:ident)? $spirv:literal $meaning:expr;)*) => {
         static TABLE: &[Row] = &[$(
-            Row { opencl: $opencl, sign: table!(@sign $($sign)?), spirv: $spirv, meaning: $meaning },
+            Row {
+                opencl: $opencl,
+                sign: table!(@sign $($sign)?),
+                spirv: $spirv,
+                meaning: $meaning,
+            },
         )*];
     };
 }
@@ -65,15 +70,16 @@ table! {
     "get_enqueued_local_size" "BuiltInEnqueuedWorkgroupSize" PerAxis(LocalSize);
     "get_num_groups" "BuiltInNumWorkgroups" PerAxis(NumGroups);
     "get_global_offset" "BuiltInGlobalOffset" PerAxis(GlobalOffset);
-    "get_max_sub_group_size" "BuiltInSubgroupMaxSize" Position(SubgroupSize);
-    "get_num_sub_groups" "BuiltInNumSubgroups" Position(SubgroupCount);
+    "get_max_sub_group_size" "BuiltInSubgroupMaxSize SubgroupMaxSize" Position(SubgroupSize);
+    "get_num_sub_groups" "BuiltInNumSubgroups NumSubgroups" Position(SubgroupCount);
     "get_enqueued_num_sub_groups" "BuiltInNumEnqueuedSubgroups" Position(SubgroupCount);
-    "get_sub_group_id" "BuiltInSubgroupId" Position(SubgroupId);
-    "get_sub_group_local_id" "BuiltInSubgroupLocalInvocationId" Position(SubgroupLane);
+    "get_sub_group_id" "BuiltInSubgroupId SubgroupId" Position(SubgroupId);
+    "get_sub_group_local_id" "BuiltInSubgroupLocalInvocationId SubgroupLocalInvocationId"
+        Position(SubgroupLane);
     "get_work_dim" "BuiltInWorkDim" Derived(position::dimensions);
     "get_global_linear_id" "BuiltInGlobalLinearId" Derived(position::global_index);
     "get_local_linear_id" "BuiltInLocalInvocationIndex" Derived(position::local_index);
-    "get_sub_group_size" "BuiltInSubgroupSize" Derived(position::subgroup_members);
+    "get_sub_group_size" "BuiltInSubgroupSize SubgroupSize" Derived(position::subgroup_members);
     "get_sub_group_eq_mask" "BuiltInSubgroupEqMask BuiltInSubgroupEqMaskKHR" LaneMask(Eq);
     "get_sub_group_ge_mask" "BuiltInSubgroupGeMask BuiltInSubgroupGeMaskKHR" LaneMask(Uge);
     "get_sub_group_gt_mask" "BuiltInSubgroupGtMask BuiltInSubgroupGtMaskKHR" LaneMask(Ugt);
@@ -155,6 +161,7 @@ table! {
     "tanpi" "ocl_tanpi" Is(Tanpi);
     "tgamma" "ocl_tgamma" Is(Tgamma);
     "trunc" "ocl_trunc" Is(Ftrunc);
+    "__nv_ilogbf __nv_ilogb" "" Other(lanewise::libdevice_ilogb);
     "nan" "ocl_nan" Other(lanewise::nan);
     "native_cos" "ocl_native_cos" Is(FastCos);
     "native_divide" "ocl_native_divide" Is(FastDivide);
@@ -234,8 +241,18 @@ table! {
     "rotate" "ocl_rotate" Is(Rotate);
     "bit_reverse" "BitReverse" Is(Bitreverse);
     "bitfield_insert" "BitFieldInsert" Other(lanewise::insert_field);
-    "bitfield_extract_signed" "BitFieldSExtract" Other(|callee| lanewise::extract_field(callee, Ashr));
-    "bitfield_extract_unsigned" "BitFieldUExtract" Other(|callee| lanewise::extract_field(callee, Lshr));
+    "bitfield_extract_signed" "BitFieldSExtract"
+        Other(|callee| lanewise::extract_field(callee, Ashr));
+    "bitfield_extract_unsigned" "BitFieldUExtract"
+        Other(|callee| lanewise::extract_field(callee, Lshr));
+    "dot dot_4x8packed_ss_int" "SDot SDotKHR" ByteDot([Signed, Signed]);
+    "dot_acc_sat dot_acc_sat_4x8packed_ss_int" "SDotAccSat*" ByteDot([Signed, Signed]);
+    "dot dot_4x8packed_uu_uint" "UDot UDotKHR" ByteDot([Unsigned, Unsigned]);
+    "dot_acc_sat dot_acc_sat_4x8packed_uu_uint" "UDotAccSat*" ByteDot([Unsigned, Unsigned]);
+    "dot dot_4x8packed_su_int" "SUDot SUDotKHR" ByteDot([Signed, Unsigned]);
+    "dot_acc_sat dot_acc_sat_4x8packed_su_int" "SUDotAccSat*" ByteDot([Signed, Unsigned]);
+    "dot dot_4x8packed_us_int" "" ByteDot([Unsigned, Signed]);
+    "dot_acc_sat dot_acc_sat_4x8packed_us_int" "" ByteDot([Unsigned, Signed]);
 
     // Relations and choices
     "isequal" "FOrdEqual" Is(Feq);
@@ -267,8 +284,10 @@ table! {
     "distance" "ocl_distance" Other(|callee| geometric::distance(callee, Range::Whole));
     "normalize" "ocl_normalize" Other(|callee| geometric::normalize(callee, Range::Whole));
     "fast_length" "ocl_fast_length" Other(|callee| geometric::length(callee, Range::Moderate));
-    "fast_distance" "ocl_fast_distance" Other(|callee| geometric::distance(callee, Range::Moderate));
-    "fast_normalize" "ocl_fast_normalize" Other(|callee| geometric::normalize(callee, Range::Moderate));
+    "fast_distance" "ocl_fast_distance"
+        Other(|callee| geometric::distance(callee, Range::Moderate));
+    "fast_normalize" "ocl_fast_normalize"
+        Other(|callee| geometric::normalize(callee, Range::Moderate));
 
     // Conversions
     "convert" "FConvert" Convert(None, None);
@@ -288,8 +307,10 @@ table! {
     "vstoreN" "ocl_vstoren" VectorStore(Layout::Plain);
     "vstore_half" "ocl_vstore_half ocl_vstore_half_r" VectorStore(Layout::Halves);
     "vstore_halfN" "ocl_vstore_halfn ocl_vstore_halfn_r" VectorStore(Layout::Halves);
-    "vstorea_half vstorea_halfN" "ocl_vstorea_halfn ocl_vstorea_halfn_r" VectorStore(Layout::AlignedHalves);
-    "async_work_group_strided_copy async_work_group_copy" "GroupAsyncCopy" Other(memory::group_copy);
+    "vstorea_half vstorea_halfN" "ocl_vstorea_halfn ocl_vstorea_halfn_r"
+        VectorStore(Layout::AlignedHalves);
+    "async_work_group_strided_copy async_work_group_copy" "GroupAsyncCopy"
+        Other(memory::group_copy);
     "wait_group_events" "GroupWaitEvents" Other(memory::wait_for_copies);
     "prefetch" "ocl_prefetch" Other(memory::prefetch);
     "" "GenericCastToPtr PtrCastToGeneric" Other(memory::change_space);
@@ -330,7 +351,8 @@ table! {
     "" "AtomicIIncrement" OrderedAtomic(ByOne(Combine::Add));
     "" "AtomicIDecrement" OrderedAtomic(ByOne(Combine::Sub));
     "" "AtomicCompareExchange AtomicCompareExchangeWeak" OrderedAtomic(CompareAndSwap);
-    "atomic_compare_exchange_strong atomic_compare_exchange_weak" "" OrderedAtomic(CompareAndReport);
+    "atomic_compare_exchange_strong atomic_compare_exchange_weak" ""
+        OrderedAtomic(CompareAndReport);
     "atomic_load" "AtomicLoad" OrderedAtomic(Read);
     "atomic_store" "AtomicStore" OrderedAtomic(Write);
     "atomic_flag_test_and_set" "AtomicFlagTestAndSet" OrderedAtomic(SetFlag);
@@ -360,7 +382,8 @@ table! {
     "sub_group_non_uniform_any" "GroupNonUniformAny" Other(collective::any);
     "work_group_all sub_group_all" "GroupAll" Other(collective::all);
     "sub_group_non_uniform_all" "GroupNonUniformAll" Other(collective::all);
-    "work_group_broadcast sub_group_broadcast" "GroupBroadcast" Other(collective::broadcast);
+    "work_group_broadcast sub_group_broadcast intel_sub_group_broadcast" "GroupBroadcast"
+        Other(collective::broadcast);
     "sub_group_non_uniform_broadcast" "GroupNonUniformBroadcast" Other(collective::broadcast);
     "sub_group_broadcast_first" "GroupNonUniformBroadcastFirst" Other(subgroup::broadcast_first);
     "sub_group_non_uniform_all_equal" "GroupNonUniformAllEqual" Other(subgroup::all_equal);
@@ -371,9 +394,12 @@ table! {
     "sub_group_shuffle_down" "GroupNonUniformShuffleDown" Shuffle(Add);
     "intel_sub_group_shuffle" "SubgroupShuffleINTEL" Shuffle(Id);
     "intel_sub_group_shuffle_xor" "SubgroupShuffleXorINTEL" Shuffle(Xor);
-    "intel_sub_group_shuffle_up" "SubgroupShuffleUpINTEL" Other(|callee| subgroup::shuffle_pair(callee, Sub));
-    "intel_sub_group_shuffle_down" "SubgroupShuffleDownINTEL" Other(|callee| subgroup::shuffle_pair(callee, Add));
-    "sub_group_rotate sub_group_clustered_rotate" "GroupNonUniformRotateKHR" Other(subgroup::rotate);
+    "intel_sub_group_shuffle_up" "SubgroupShuffleUpINTEL"
+        Other(|callee| subgroup::shuffle_pair(callee, Sub));
+    "intel_sub_group_shuffle_down" "SubgroupShuffleDownINTEL"
+        Other(|callee| subgroup::shuffle_pair(callee, Add));
+    "sub_group_rotate sub_group_clustered_rotate" "GroupNonUniformRotateKHR"
+        Other(subgroup::rotate);
     "sub_group_ballot" "GroupNonUniformBallot" Other(ballot::ballot);
     "sub_group_inverse_ballot" "GroupNonUniformInverseBallot" Other(ballot::own_bit);
     "sub_group_ballot_bit_extract" "GroupNonUniformBallotBitExtract" Other(ballot::bit);
@@ -386,14 +412,20 @@ table! {
     "read_image* write_image* get_image_*" "Image* SampledImage*" RefusedForHandles("images");
     "intel_sub_group_block_*" "SubgroupImage*" RefusedForHandles("images");
     "__translate_sampler_initializer" "ConstantSampler" Refused("samplers");
-    "__read_pipe* __write_pipe* __reserve_* __commit_* __get_pipe_*" "ReadPipe* WritePipe*" Refused("pipes");
-    "__work_group_reserve_* __work_group_commit_*" "Reserve* Commit* GetNumPipe* GetMaxPipe*" Refused("pipes");
+    "__read_pipe* __write_pipe* __reserve_* __commit_* __get_pipe_*" "ReadPipe* WritePipe*"
+        Refused("pipes");
+    "__work_group_reserve_* __work_group_commit_*" "Reserve* Commit* GetNumPipe* GetMaxPipe*"
+        Refused("pipes");
     "__sub_group_reserve_* __sub_group_commit_*" "GroupReserve* GroupCommit*" Refused("pipes");
     "is_valid_reserve_id" "IsValidReserveId" RefusedForHandles("pipes");
     "__enqueue_kernel* __get_kernel_*" "Enqueue* GetKernel*" Refused(LAUNCHES);
-    "get_default_queue create_user_event ndrange_*" "GetDefaultQueue CreateUserEvent BuildNDRange" Refused(LAUNCHES);
-    "enqueue_marker retain_event release_event" "RetainEvent ReleaseEvent" RefusedForHandles(LAUNCHES);
-    "is_valid_event set_user_event_status" "IsValidEvent SetUserEventStatus" RefusedForHandles(LAUNCHES);
+    "get_default_queue create_user_event ndrange_*" "GetDefaultQueue CreateUserEvent BuildNDRange"
+        Refused(LAUNCHES);
+    "enqueue_marker retain_event release_event" "RetainEvent ReleaseEvent"
+        RefusedForHandles(LAUNCHES);
+    "is_valid_event set_user_event_status" "IsValidEvent SetUserEventStatus"
+        RefusedForHandles(LAUNCHES);
     "capture_event_profiling_info" "CaptureEventProfilingInfo" RefusedForHandles(LAUNCHES);
-    "__to_global __to_local __to_private" "GenericCastToPtrExplicit GenericPtrMemSemantics" Refused(SPACE_TESTS);
+    "__to_global __to_local __to_private" "GenericCastToPtrExplicit GenericPtrMemSemantics"
+        Refused(SPACE_TESTS);
 }

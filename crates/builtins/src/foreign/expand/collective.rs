@@ -122,13 +122,15 @@ fn reduction(
     write: fn(&mut Builder, Op, &Operand, Option<&Operand>) -> Operand,
 ) -> Option<Builtin> {
     let ((team, params), written) = (Team::of(callee)?, callee.name.written);
-    let named = match GROUP_OPERATIONS.iter().position(|operation| written.contains(operation)) {
-        _ if callee.is_spirv() => None,
-        position if written.contains("clustered") => {
-            position.filter(|&p| p == 0).map(|_| Some(CLUSTERED_REDUCE))?
-        }
-        position => Some(position? as u64),
+    let named = if written.contains("clustered_reduce") {
+        Some(CLUSTERED_REDUCE)
+    } else {
+        (0..)
+            .zip(GROUP_OPERATIONS)
+            .find(|(_, word)| written.contains(word))
+            .map(|(number, _)| number)
     };
+    require(named.is_none() == callee.is_spirv())?;
     let params = if named.is_none() { params.strip_prefix(&[Lanes::I32])? } else { params };
     let (&value, cluster) = params.split_first()?;
     require(callee.result? == value && matches!(cluster, [] | [Lanes::I32]))?;

@@ -86,6 +86,16 @@ pub fn reciprocal(callee: &Callee) -> Option<Builtin> {
     }))
 }
 
+/// It gives the least integer for NaN, where OpenCL C's gives the greatest.
+pub fn libdevice_ilogb(callee: &Callee) -> Option<Builtin> {
+    type_for(callee, Opcode::Ilogb)?;
+    Some(each_lane(callee.result?, |b, args| {
+        let [is_nan, exponent] = [Opcode::Isnan, Opcode::Ilogb].map(|code| b.op(code, [args[0]]));
+        let least = b.int(Type::I32, i32::MIN.into());
+        b.op(Opcode::Select, [&is_nan, &least, &exponent])
+    }))
+}
+
 /// OpenCL C does not require that the code be put in the significand.
 pub fn nan(callee: &Callee) -> Option<Builtin> {
     let result = callee.result.filter(|result| result.ty.is_float())?;

@@ -6,6 +6,7 @@ pub mod ballot;
 pub mod collective;
 mod convert;
 pub mod geometric;
+mod integer_dot;
 pub mod lanewise;
 pub mod memory;
 pub mod ordering;
@@ -26,6 +27,7 @@ pub enum Meaning {
     Is(Opcode),
     /// The same, but the opcode promises more, so the builtin cannot stand in for it.
     ServedBy(Opcode),
+    ByteDot([Sign; 2]),
     PerAxis(Opcode),
     Position(Opcode),
     /// A number that is computed from positions, in the given type.
@@ -42,13 +44,13 @@ pub enum Meaning {
     OrderedAtomic(atomic::Action),
     Reduce(Combine),
     ReduceTruths(Combine),
-    /// Reads the lane that the opcode gives for the caller's and the operand; for `id`, the operand.
+    /// Reads the lane that the opcode makes of the caller's and the operand; `id` is the operand.
     Shuffle(Opcode),
     Formatted,
     Other(fn(&Callee) -> Option<Builtin>),
     /// Part of this feature, which we lack.
     Refused(&'static str),
-    /// The same if it takes an image, an event or the like. Otherwise the name is free for the user.
+    /// The same if it takes an image, an event or the like. Otherwise it is the user's.
     RefusedForHandles(&'static str),
 }
 
@@ -57,6 +59,7 @@ impl Meaning {
         require(self.uses_all_of(callee))?;
         match self {
             Self::Is(code) | Self::ServedBy(code) => lanewise::opcode(callee, code),
+            Self::ByteDot(signs) => integer_dot::dot(callee, signs),
             Self::PerAxis(code) => position::per_axis(callee, code),
             Self::Position(code) => position::number(callee, move |b, ty| b.op_as(code, ty, [])),
             Self::Derived(derive) => position::number(callee, derive),
