@@ -15,7 +15,7 @@ mod vendor;
 pub use call::{Argument, Declaration, Shape};
 
 use brilgpu_ir::build::{Builder, Operand};
-use brilgpu_ir::opcode::Output;
+use brilgpu_ir::opcode::{Class, Output};
 use brilgpu_ir::{Op, Space, Type};
 use callee::{Callee, Lanes, require};
 use expand::Meaning;
@@ -75,7 +75,9 @@ pub fn entry_defined_by(declaration: &Declaration) -> Option<(Op, Type)> {
     let is_test = code.info().signature.output == Output::Is(Type::BOOL);
     require(callee.params.iter().all(is_general) && !lacks_sign(row, &callee))?;
     require(is_test == (callee.result?.ty == Type::BOOL))?;
-    Some((code.into(), callee.params[0].ty))
+    // The checker gives `int` as the `T` of an opcode that has none.
+    let has_t = code.info().signature.t != Class::NONE;
+    Some((code.into(), if has_t { callee.params[0].ty } else { Type::INT }))
 }
 
 fn in_table(name: &Name, declaration: &Declaration) -> Option<Builtin> {

@@ -247,6 +247,7 @@ fn an_entry_is_defined_only_by_exactly_its_function() {
         ("f64 __ocml_pown_f64(f64, i32)", "math.pown float"),
         ("f32 _Z10native_expf(f32)", "fast.exp f32"),
         ("i16 _Z7add_sattt(i16, i16)", "uadd_sat i16"),
+        ("i32 _Z5mul24jj(i32, i32)", "umul24 int"),
         ("bool __spirv_IsNan(f16)", "math.isnan f16"),
         ("f32 _Z5frexpfPU3AS4i(f32, ptr)", "math.frexp f32"),
     ] {
