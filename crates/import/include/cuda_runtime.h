@@ -8,6 +8,10 @@
 #define CUDART_VERSION 12000
 #define CUDA_VERSION 12000
 
+// Programs test these to learn what has been included.
+#define __CUDA_RUNTIME_H__
+#define __DRIVER_TYPES_H__
+
 #include <brilgpu/device.h>
 
 #define __BG_API(name) cuda##name

@@ -15,5 +15,6 @@
 #include <brilgpu/atomics.h>
 #include <brilgpu/group.h>
 #include <brilgpu/intrinsics.h>
+#include <brilgpu/special.h>
 #include <brilgpu/textures.h>
 #include <brilgpu/warp.h>

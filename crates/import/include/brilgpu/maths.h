@@ -94,7 +94,6 @@ __BG_MATHS(sincospi, __BG_VOID, __BG_X_OUT_OUT, (x, first, second))
   __BG_DEVICE T norm4d##f(T x, T y, T z, T w) { return hypot(hypot(x, y), hypot(z, w)); } \
   __BG_DEVICE T rnorm3d##f(T x, T y, T z) { return rhypot(hypot(x, y), z); }            \
   __BG_DEVICE T rnorm4d##f(T x, T y, T z, T w) { return rhypot(hypot(x, y), hypot(z, w)); } \
-  __BG_DEVICE T normcdf##f(T x) { return 0.5 * erfc(x * -0.70710678118654752440); }     \
   __BG_DEVICE T pow(T x, int n) { return powi(x, n); }                                  \
   __BG_DEVICE T abs(T x) { return fabs(x); }                                            \
   __BG_DEVICE bool isnan(T x) { return x != x; }                                        \

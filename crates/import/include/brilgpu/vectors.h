@@ -57,19 +57,16 @@ struct dim3 {
 #ifdef __HIP__
 template <class V> using __bg_element = typename V::__bg_element;
 
-// Spelled out member by member, so that a vector never needs an address.
-#define __BG_EACH_LANE(statement)                     \
-  { statement(x); }                                   \
-  if constexpr (V::__bg_lanes > 1) { statement(y); }  \
-  if constexpr (V::__bg_lanes > 2) { statement(z); }  \
-  if constexpr (V::__bg_lanes > 3) { statement(w); }
+// One statement for each member of `a`.
+#define __BG_EACH_LANE(before, between)                       \
+  before a.x between.x;                                       \
+  if constexpr (V::__bg_lanes > 1) before a.y between.y;      \
+  if constexpr (V::__bg_lanes > 2) before a.z between.z;      \
+  if constexpr (V::__bg_lanes > 3) before a.w between.w;
 
 #define __BG_VECTOR_OPERATOR(op)                                                                  \
   template <class V, class = __bg_element<V>> __BG_BOTH V &operator op##=(V &a, const V &b) {     \
-    auto apply = [](auto &left, auto right) __attribute__((always_inline, nodebug)) {             \
-      left op##= right;                                                                           \
-    };                                                                                            \
-    __BG_EACH_LANE(__BG_APPLY)                                                                    \
+    __BG_EACH_LANE(, op##= b)                                                                     \
     return a;                                                                                     \
   }                                                                                               \
   template <class V> __BG_BOTH V &operator op##=(V &a, __bg_element<V> b) { return a op##= V(b); } \
@@ -78,21 +75,18 @@ template <class V> using __bg_element = typename V::__bg_element;
   }                                                                                               \
   template <class V> __BG_BOTH V operator op(V a, __bg_element<V> b) { return a op##= V(b); }     \
   template <class V> __BG_BOTH V operator op(__bg_element<V> a, const V &b) { return V(a) op b; }
-#define __BG_APPLY(lane) apply(a.lane, b.lane)
 __BG_VECTOR_OPERATOR(+) __BG_VECTOR_OPERATOR(-) __BG_VECTOR_OPERATOR(*) __BG_VECTOR_OPERATOR(/)
 __BG_VECTOR_OPERATOR(%) __BG_VECTOR_OPERATOR(&) __BG_VECTOR_OPERATOR(|) __BG_VECTOR_OPERATOR(^)
 __BG_VECTOR_OPERATOR(<<) __BG_VECTOR_OPERATOR(>>)
 
-#define __BG_NEGATE(lane) a.lane = -a.lane
 template <class V, class = __bg_element<V>> __BG_BOTH V operator-(V a) {
-  __BG_EACH_LANE(__BG_NEGATE)
+  __BG_EACH_LANE(, = -a)
   return a;
 }
 
-#define __BG_COMPARE(lane) equal &= a.lane == b.lane
 template <class V, class = __bg_element<V>> __BG_BOTH bool operator==(const V &a, const V &b) {
   bool equal = true;
-  __BG_EACH_LANE(__BG_COMPARE)
+  __BG_EACH_LANE(equal &=, == b)
   return equal;
 }
 

@@ -9,10 +9,11 @@ macro_rules! embed {
 }
 
 const HEADERS: &[(&str, &str)] = embed! {
-    "cuda_runtime.h" "cuda_fp16.h" "cuda_bf16.h" "cooperative_groups.h" "hip/hip_runtime.h"
-    "brilgpu/atomics.h" "brilgpu/device.h" "brilgpu/group.h" "brilgpu/host.h"
+    "cuda_runtime.h" "cuda_fp16.h" "cuda_bf16.h" "cooperative_groups.h" "math_constants.h"
+    "hip/hip_runtime.h" "brilgpu/atomics.h" "brilgpu/device.h" "brilgpu/group.h" "brilgpu/host.h"
     "brilgpu/intrinsics.h" "brilgpu/libc.h" "brilgpu/maths.h" "brilgpu/narrow_float.h"
-    "brilgpu/qualifiers.h" "brilgpu/textures.h" "brilgpu/vectors.h" "brilgpu/warp.h"
+    "brilgpu/qualifiers.h" "brilgpu/special.h" "brilgpu/textures.h"
+    "brilgpu/vectors.h" "brilgpu/warp.h"
 };
 
 /// One of our headers, and the other names under which programs include it.

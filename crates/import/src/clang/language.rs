@@ -45,9 +45,11 @@ impl Language {
                 "-x cuda --offload-arch=sm_80 --cuda-feature=+ptx80 -Wno-unknown-cuda-version",
                 "cuda_runtime.h",
             ),
-            Self::Hip => {
-                ("-x hip --offload-arch=gfx1100 --no-gpu-bundle-output", "hip/hip_runtime.h")
-            }
+            // Without a version, Clang leaves out its device overloads of the C++ library.
+            Self::Hip => (
+                "-x hip --offload-arch=gfx1100 --hip-version=6.0.0 --no-gpu-bundle-output",
+                "hip/hip_runtime.h",
+            ),
         };
         let mut flags = split(&format!("{words} {CUDA_AND_HIP}"));
         flags.extend(["-isystem".into(), headers.into()]);
