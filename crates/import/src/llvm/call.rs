@@ -52,6 +52,10 @@ impl Translator<'_> {
         name: &str,
         call: &Instruction,
     ) -> Refusable<Vec<Operand>> {
+        if let Some(size) = self.source.target.subgroup_size_for(name) {
+            let size = self.b.constant(Type::INT, size);
+            self.b.effect(Opcode::SubgroupRequire, [&size]);
+        }
         let mut args = Vec::new();
         for operand in &call.operands {
             let is_pointer = matches!(operand.ty.kind, TypeKind::Pointer { .. });

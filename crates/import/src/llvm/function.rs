@@ -134,11 +134,8 @@ impl<'a> Translator<'a> {
             let mut values: Vec<_> =
                 parts.iter().map(|part| self.b.param(&name, part.ty)).collect();
             if let (Passing::Copy(ty), false) = (&param.passing, function.is_declaration()) {
-                let align = param.align.unwrap_or(ty.align);
-                let copy = self.allocate(ty, 1, align)?;
-                let size = self.b.constant(Type::INT, ty.size);
-                self.copy(&copy, &values[0], &size, align)?;
-                values = vec![copy];
+                values =
+                    vec![self.private_copy(&values[0], ty, param.align.unwrap_or(ty.align))?];
             }
             self.locals.insert(local, values);
         }

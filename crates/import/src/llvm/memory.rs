@@ -23,6 +23,30 @@ impl Translator<'_> {
         Ok(self.b.op_as(op, element.pointer(Space::Private), [&count]))
     }
 
+    /// A small value without padding is copied by its members, so that it can live in variables.
+    pub fn private_copy(
+        &mut self,
+        from: &Operand,
+        ty: &read::Type,
+        align: u64,
+    ) -> Refusable<Operand> {
+        const SMALL: u64 = 128;
+        let copy = self.allocate(ty, 1, align)?;
+        let is_dense = |parts: Vec<Part>| {
+            let sizes =
+                parts.iter().filter(|part| part.is_addressable()).map(|part| part.ty.size());
+            sizes.sum::<u64>() == ty.size
+        };
+        if ty.size <= SMALL && self.parts(ty).is_ok_and(is_dense) {
+            let values = self.load(from, ty, align, false)?;
+            self.store(&copy, ty, &values, align, false)?;
+        } else {
+            let size = self.b.constant(Type::INT, ty.size);
+            self.copy(&copy, from, &size, align)?;
+        }
+        Ok(copy)
+    }
+
     pub fn element_pointer(
         &mut self,
         source: &read::Type,

@@ -8,9 +8,10 @@ use crate::Error;
 use crate::compile::ParsedModule;
 use crate::library::api::{self, Api, c_string, copy_string};
 
-/// None of these moves an access past a call, or changes the shape of a loop.
-const PASSES: &str = "always-inline,globaldce,\
-    function(lower-expect,sroa,early-cse,lower-constant-intrinsics,dce),globaldce";
+/// None of these moves an access past a call, or changes the shape of a loop. Small functions are
+/// inlined so that `sroa` can split the structs that C++ copies between them.
+const PASSES: &str = "always-inline,globaldce,function(lower-expect,sroa),\
+    cgscc(inline,function(sroa,early-cse)),function(lower-constant-intrinsics,dce),globaldce";
 
 /// Clang gives each OpenCL kernel a twin with this prefix, for other kernels to call.
 const KERNEL_TWIN: &str = "__clang_ocl_kern_imp_";
