@@ -30,30 +30,49 @@ the destination. A `ptr<T>` operand may be in any space.
 
 fn row(code: Opcode) -> String {
     let info = code.info();
-    let members: Vec<Op> = info.variants.members().into_iter().map(|variant| Op::new(code, variant)).collect();
+    let members: Vec<Op> =
+        info.variants.members().into_iter().map(|variant| Op::new(code, variant)).collect();
     let (first, signature) = (members[0], info.signature);
     let suffixes = &first.pattern()[first.name().len()..];
-    let words = || members.iter().map(|op| op.name()[info.name.len()..].to_owned()).collect::<Vec<_>>();
+    let words =
+        || members.iter().map(|op| op.name()[info.name.len()..].to_owned()).collect::<Vec<_>>();
     let (name, types) = match info.variants {
         Variants::Only => (info.name.to_owned(), signature.variables()),
         Variants::Axes => (format!("{}[.2d\\|.3d]", info.name), signature.variables()),
-        Variants::Axis | Variants::Vendor => (format!("{}{}", info.name, words().join("\\|")), signature.variables()),
+        Variants::Axis | Variants::Vendor => {
+            (format!("{}{}", info.name, words().join("\\|")), signature.variables())
+        }
         Variants::Atomic | Variants::Reduction => {
             let operations = words().join(" ").replace('.', "");
-            (format!("{}.OP", info.name), format!("OP is one of `{operations}`, and T what it takes"))
+            (
+                format!("{}.OP", info.name),
+                format!("OP is one of `{operations}`, and T what it takes"),
+            )
         }
     };
-    let side = if info.side == Side::Both { String::new() } else { format!(", {} only", info.side.name()) };
+    let side = if info.side == Side::Both {
+        String::new()
+    } else {
+        format!(", {} only", info.side.name())
+    };
     let written = Some(signature.to_string()).filter(|text| !text.is_empty());
     let written = written.map_or(String::new(), |text| format!("`{text}`"));
-    format!("| `{name}{suffixes}` | {written} | {types} | {}{side} | {} |\n", info.effect.name(), info.doc)
+    format!(
+        "| `{name}{suffixes}` | {written} | {types} | {}{side} | {} |\n",
+        info.effect.name(),
+        info.doc
+    )
 }
 
 fn page() -> String {
     let mut page = INTRODUCTION.to_owned();
     for family in Opcode::ALL.chunk_by(|a, b| a.info().family == b.info().family) {
         let heading = &family[0].info().family;
-        page += &format!("\n## {}: {}\n\n", if heading.stock { "Stock Bril" } else { "`gpu`" }, heading.name);
+        page += &format!(
+            "\n## {}: {}\n\n",
+            if heading.stock { "Stock Bril" } else { "`gpu`" },
+            heading.name
+        );
         page += "| Opcode | Signature | Types | Effect | Meaning |\n|---|---|---|---|---|\n";
         page.extend(family.iter().map(|&code| row(code)));
     }
@@ -67,5 +86,8 @@ fn the_reference_lists_the_table() {
         std::fs::write(&path, page()).unwrap();
     }
     let committed = std::fs::read_to_string(&path).unwrap();
-    assert!(committed.lines().eq(page().lines()), "run `UPDATE_DOCS=1 cargo test` to update docs/opcodes.md");
+    assert!(
+        committed.lines().eq(page().lines()),
+        "run `UPDATE_DOCS=1 cargo test` to update docs/opcodes.md"
+    );
 }
