@@ -1,7 +1,7 @@
 //! The device library: the opcodes that are defined in terms of others.
 //!
-//! It is written in structured S-expressions, in the files that [`FILES`] lists. They share one
-//! namespace. A function whose name is that of an [`entry`] defines an opcode at one type; any
+//! It is written in structured S-expressions, in the files that `FILES` lists. They share one
+//! namespace. A function whose name is that of an entry defines an opcode at one type; any
 //! other function, data or constant is a private helper. Entries are inlined into kernels and
 //! vectorised, so they use `select` rather than a branch where they can, and never `math.mad`.
 //!

@@ -1,6 +1,6 @@
 //! The language: its types and opcodes, programs as written, and modules once checked.
 //!
-//! Readers produce an [`ast::Program`], [`link`] joins several into one, and [`check`] turns
+//! Readers produce an [`ast::Program`], [`link()`] joins several into one, and [`check()`] turns
 //! that into a [`Module`], the only form that can be run or compiled. This crate knows no file
 //! format and no target. It is internal to brilgpu and has no stable API.
 

@@ -1,6 +1,6 @@
 //! A checked module: names are resolved to indices and every instruction is well typed.
 //!
-//! Only [`check`](crate::check) makes one, so whatever takes a [`Module`] can rely on that.
+//! Only [`check`](crate::check()) makes one, so whatever takes a [`Module`] can rely on that.
 
 use crate::{Kernel, Op, Opcode, Position, Type};
 use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, entity_impl};

@@ -35,7 +35,8 @@ pub(crate) struct Source<'a> {
 impl<'a> Source<'a> {
     pub fn new(text: &'a str, file: Option<Arc<str>>) -> Self {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let after_newlines = text.match_indices('\n').map(|(offset, _)| offset + 1);
+        let breaks = text.match_indices(['\n', '\r']).map(|(offset, _)| offset);
+        let after_newlines = breaks.filter(|&at| !text[at..].starts_with("\r\n")).map(|at| at + 1);
         let line_starts = std::iter::once(0).chain(after_newlines).collect();
         let searched = if text.is_ascii() { 0 } else { text.len() };
         let continuations = (0..searched).filter(|&at| !text.is_char_boundary(at)).collect();

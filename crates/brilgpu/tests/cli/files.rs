@@ -25,6 +25,18 @@ fn line_endings_and_byte_order_marks_do_not_matter() {
 }
 
 #[test]
+fn a_carriage_return_alone_ends_a_comment() {
+    let text = format!("# A comment.\r{SEVEN}");
+    let folder = Folder::with(&[
+        ("a.bril", &text),
+        ("a.sexp", "; A comment.\r(function main () (print 7))"),
+    ]);
+    for name in ["a.bril", "a.sexp"] {
+        assert_eq!(folder.brilgpu("run").arg(name).succeeds(), "7\n");
+    }
+}
+
+#[test]
 fn a_message_points_at_its_place_despite_them_and_accents() {
     let source = "\u{feff}@main { # é\r\n  c: char = const 'é'; oops;\r\n}\r\n";
     let folder = Folder::with(&[("a.bril", source)]);

@@ -1,4 +1,4 @@
-//! Opcodes. Each is declared once, in [`table`], with its signature, effect and prose; the
+//! Opcodes. Each is declared once, in `table.rs`, with its signature, effect and prose; the
 //! readers, the checker, the passes and the reference documentation all work from that row.
 
 mod signature;

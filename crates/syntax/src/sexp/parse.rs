@@ -84,7 +84,7 @@ pub(super) fn too_deep() -> String {
 fn token_length(text: &str) -> usize {
     match text.as_bytes() {
         [b'(' | b')', ..] => 1,
-        [b';', ..] => text.find('\n').unwrap_or(text.len()),
+        [b';', ..] => text.find(['\n', '\r']).unwrap_or(text.len()),
         [b'"' | b'\'' | b'|', ..] => quoted_length(text.as_bytes()),
         [b'@' | b'.', b'|', ..] => 1 + quoted_length(&text.as_bytes()[1..]),
         bytes => bytes.iter().position(|&byte| atom::ends_word(byte)).unwrap_or(bytes.len()),

@@ -4,7 +4,7 @@ use logos::Logos;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[ \t\r\n\f]+")]
-#[logos(skip(r"#[^\n]*", allow_greedy = true))]
+#[logos(skip(r"#[^\r\n]*", allow_greedy = true))]
 #[logos(subpattern name = r"[A-Za-z_%][A-Za-z_%0-9.]*")]
 pub(super) enum Token {
     #[regex("(?&name)")]
