@@ -1,6 +1,6 @@
 //! A checked module: names are resolved to indices and every instruction is well typed.
 //!
-//! Only [`check`](crate::check) makes one, so whatever takes a [`Module`] can rely on that.
+//! Only [`check`](crate::check()) makes one, so whatever takes a [`Module`] can rely on that.
 
 use crate::format::stop_message;
 use crate::{Diagnostic, Kernel, Op, Opcode, Position, Type};
