@@ -11,6 +11,7 @@ Array: TypeAlias = NDArray[Any]
 
 INTEGER_TYPES = {1: "i8", 2: "i16", 4: "i32", 8: "int"}
 FLOAT_TYPES = {2: "f16", 4: "f32", 8: "float"}
+START = "-- start --\n"
 END_OF_LAUNCH = "-- end of launch --\n"
 START_OF_RESULTS = "-- results --\n"
 
@@ -77,7 +78,7 @@ def module(source: str, launches: Sequence[Launch]) -> str:
     for number, launch in enumerate(launches):
         lines += launcher(f"host.launch.{number}", launch)
     calls = "".join(f"\n  (host.launch.{number})" for number in range(len(launches)))
-    return "\n".join([*lines, f"(function main (){calls})\n"])
+    return "\n".join([*lines, f"(function main () {marker(START)}{calls})\n"])
 
 
 def signature(launch: Launch) -> str:
@@ -147,6 +148,7 @@ def marker(line: str) -> str:
 def outcomes(output: str, launches: Sequence[Launch]) -> list[Outcome]:
     """One for each launch that finished."""
     finished = []
+    output = output.removeprefix(START)
     for launch, text in zip(launches, output.split(END_OF_LAUNCH)[:-1]):
         printed, _, results = text.partition(START_OF_RESULTS)
         numbers = np.array(results.split(), np.int64)

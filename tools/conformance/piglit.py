@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from . import host
-from .compare import agrees, wrong_indices
+from .compare import wrong_indices
 from .piglit_exceptions import Exemption, read_exemptions
 from .piglit_header import (
     Argument,
@@ -20,10 +20,11 @@ from .piglit_header import (
     read_numbers,
     read_program,
 )
-from .suite import REFUSED, Finished, Job, Result, Workspace, require_count
+from .suite import Finished, Job, Result, Workspace, require_count
 
 FILES = 661
 TESTS = 4102
+ERROR_STATUSES = (1, 2)
 GROUP_LIMIT = 1024
 CHOSEN_GROUP_LIMIT = 256
 UNWRITTEN_BYTE = b"\xa5"
@@ -111,7 +112,7 @@ def make_case(test: Section, exemption: Exemption | None) -> Case:
         for value in launch_values(inputs.get(index), outputs.get(index))
     ]
     total = test.sizes("global_size")
-    items = test.sizes("local_size") or choose_group(total)
+    items = test.sizes("local_size") or choose_group(test)
     groups = tuple(size // step for size, step in zip(total, items, strict=True))
     offset = test.sizes("global_offset")
     launch = host.Launch(test.keys["kernel_name"], groups, items, offset, arguments)
@@ -139,8 +140,12 @@ def launch_values(
     return [host.Buffer(padded.tobytes(), readback)]
 
 
-def choose_group(total: tuple[int, ...]) -> tuple[int, ...]:
+def choose_group(test: Section) -> tuple[int, ...]:
     """The largest that divides the range, for a test that leaves the choice to us."""
+    total = test.sizes("global_size")
+    # These give all items one `local` variable, so they race in any larger group.
+    if "_local_float" in test.keys["kernel_name"]:
+        return (1,) * len(total)
     items: list[int] = []
     for size in total:
         room = CHOSEN_GROUP_LIMIT // math.prod(items)
@@ -161,16 +166,21 @@ def run_cases(
         yield from map(judge_values, cases, outcomes)
         cases = cases[len(outcomes) :]
         # A refused source would be refused again.
-        stopped = len(cases) if finished.status == REFUSED else 1
+        stopped = len(cases) if is_refused(finished) else 1
         yield from (judge_stop(case, finished) for case in cases[:stopped])
         cases = cases[stopped:]
+
+
+def is_refused(finished: Finished) -> bool:
+    """Whether it ended in an orderly error before any of the program ran."""
+    return finished.status in ERROR_STATUSES and not finished.output
 
 
 def judge_build(
     name: str, built: Finished, must_fail: bool, exemption: Exemption | None
 ) -> Result:
     if must_fail:
-        if built.status == REFUSED and "error" in built.errors:
+        if is_refused(built) and "Clang could not compile" in built.errors:
             return Result(name, "passed")
         return Result(name, "failed", f"should be refused; {built.complaint()}")
     if built.status != 0:
@@ -189,7 +199,7 @@ def judge_stop(case: Case, finished: Finished) -> Result:
 def judge_refusal(name: str, finished: Finished, exemption: Exemption | None) -> Result:
     refusal = exemption and exemption.refusal
     messages = [line for line in finished.errors.splitlines() if "error" in line]
-    if refusal and finished.status == REFUSED and refusal in "".join(messages):
+    if refusal and is_refused(finished) and refusal in "".join(messages):
         return Result(name, "skipped")
     return Result(name, "failed", finished.complaint())
 
@@ -201,23 +211,30 @@ def judge_success(name: str, exemption: Exemption | None) -> Result:
 
 
 def judge_values(case: Case, outcome: host.Outcome) -> Result:
-    corrections = case.exemption.corrections if case.exemption else {}
     mismatches: dict[str, str] = {}
-    is_corrected = False
+    passes_as_written = True
     for argument, actual in zip(case.expected, outcome.buffers, strict=True):
-        expected, tolerance = argument.values, argument.tolerance
-        assert expected is not None
+        assert argument.values is not None
+        expected, tolerance = corrected(argument, case), argument.tolerance
+        passes_as_written &= not wrong_indices(actual, argument.values, tolerance)
         for index in wrong_indices(actual, expected, tolerance):
-            stated = str(expected[index])
-            correct = read_numbers([corrections.get(stated, stated)], argument.dtype)
-            if agrees(actual[index], correct[0], tolerance):
-                is_corrected = True
-                continue
-            values = f"{actual[index]!s}, expected {stated} within {tolerance}"
-            mismatches.setdefault(values, f"argument {argument.index}[{index}]")
+            values = f"{actual[index]!s}, not {expected[index]!s} within {tolerance}"
+            mismatches.setdefault(values, f"{argument.index}[{index}]")
+    if passes_as_written:
+        return judge_success(case.name, case.exemption)
     if mismatches:
-        lines = [f"{place} is {values}" for values, place in mismatches.items()]
+        lines = [f"argument {place} is {text}" for text, place in mismatches.items()]
         return Result(case.name, "failed", "\n".join(lines[:SHOWN_MISMATCHES]))
-    if is_corrected:
-        return Result(case.name, "skipped")
-    return judge_success(case.name, case.exemption)
+    return Result(case.name, "skipped")
+
+
+def corrected(argument: Argument, case: Case) -> host.Array:
+    assert argument.values is not None
+    values = argument.values.copy()
+    if case.exemption:
+        items = math.prod(case.launch.groups + case.launch.items)
+        places = values.reshape(items if case.exemption.by_item else values.size, -1)
+        for index, place, value in case.exemption.corrections:
+            if index == argument.index:
+                places[place] = read_numbers([value], argument.dtype)
+    return values

@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 LIST = Path(__file__).with_suffix(".toml")
@@ -18,7 +19,8 @@ class Exemption:
     tests: str = ""
     refusal: str = ""
     section: str = ""
-    corrections: dict[str, str] = field(default_factory=dict)
+    corrections: Sequence[tuple[int, int, str]] = ()
+    by_item: bool = False
 
     def __post_init__(self) -> None:
         if self.kind == "specification":

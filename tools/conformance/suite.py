@@ -15,7 +15,6 @@ from typing import Literal, TypeAlias
 Verdict: TypeAlias = Literal["passed", "failed", "skipped"]
 
 TIME_LIMIT_SECONDS = 600
-REFUSED = 1
 MESSAGE_LINES = 6
 
 

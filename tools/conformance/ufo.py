@@ -29,7 +29,10 @@ def jobs(packages: Path) -> list[Job]:
 
 
 def build(path: Path, workspace: Workspace) -> list[Result]:
-    built = workspace.build(str(path), OPTIONS.get(path.name, []))
+    if "kernel" in path.read_text():
+        built = workspace.build(str(path), OPTIONS.get(path.name, []))
+    else:
+        built = workspace.brilgpu("check", str(path))
     if built.status != 0:
         return [Result("build", "failed", built.complaint())]
     return [Result("build", "passed")]
