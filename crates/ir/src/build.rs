@@ -38,7 +38,17 @@ impl ProgramBuilder {
         let function =
             ast::Function { name, result, position: position.clone(), ..Default::default() };
         let (prologue, names, labels, constants) = Default::default();
-        Builder { program: self, function, prologue, names, labels, constants, position }
+        let substitute = None;
+        Builder {
+            program: self,
+            function,
+            prologue,
+            names,
+            labels,
+            constants,
+            position,
+            substitute,
+        }
     }
 
     /// The name of constant data that holds these bytes and a zero.
@@ -66,6 +76,8 @@ pub struct Builder<'a> {
     pub program: &'a mut ProgramBuilder,
     /// Given to each instruction from now on.
     pub position: Option<Position>,
+    /// Chooses the opcode to write from now on, given the one asked for and its result type.
+    pub substitute: Option<fn(Opcode, Type) -> Opcode>,
     function: ast::Function,
     /// The constants, which go first so that every block has them.
     prologue: Vec<ast::Instr>,
@@ -153,7 +165,8 @@ impl Builder<'_> {
         ty: Type,
         args: impl IntoIterator<Item = &'o Operand>,
     ) -> Operand {
-        let (op, args): (Op, Vec<&Operand>) = (op.into(), args.into_iter().collect());
+        let (mut op, args): (Op, Vec<&Operand>) = (op.into(), args.into_iter().collect());
+        op.code = self.substitute.map_or(op.code, |substitute| substitute(op.code, ty));
         match (args.first().and_then(|first| first.bits), fold(op, ty, &args)) {
             (_, Some(bits)) => self.constant(ty, bits),
             (Some(taken), _) if op.code == Opcode::Select && args.len() == 3 => {

@@ -3,7 +3,7 @@
 use super::data::text_at;
 use super::function::{Returns, Translator};
 use super::layout::Part;
-use super::{Refusable, unsupported};
+use super::{Refusable, float, unsupported};
 use brilgpu_builtins::foreign::{Argument, Builtin};
 use brilgpu_ir::build::Operand;
 use brilgpu_ir::{Opcode, Type};
@@ -63,7 +63,10 @@ impl Translator<'_> {
                 is_pointer.then(|| text_at(operand, self.source.module, &self.source.globals));
             args.push(Argument { parts: self.exact(operand)?, text: text.flatten() });
         }
-        let (parts, values) = (self.parts(&call.ty)?, builtin.expand(&mut self.b, &args)?);
+        self.b.substitute = call.approximate.then_some(float::builtin_approximation);
+        let values = builtin.expand(&mut self.b, &args);
+        self.b.substitute = None;
+        let (parts, values) = (self.parts(&call.ty)?, values?);
         let fits = |(part, value): (&Part, &Operand)| {
             part.ty == value.ty || (part.ty.is_pointer() && value.ty.is_pointer())
         };

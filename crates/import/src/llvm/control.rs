@@ -4,7 +4,7 @@
 //! what a constant condition skips is never looked at. A phi is a variable that each edge assigns.
 
 use super::Refusable;
-use super::function::{Returns, Translator, position};
+use super::function::{Translator, position};
 use super::integer::Integer;
 use super::layout::lane_width;
 use super::symbols::identifier;
@@ -41,6 +41,10 @@ impl<'a> Flow<'a> {
             }
         }
         flow
+    }
+
+    pub fn is_at_entry(&self) -> bool {
+        self.current == 0
     }
 }
 
@@ -85,20 +89,10 @@ impl Translator<'_> {
     }
 
     fn ret(&mut self, value: Option<&Value>) -> Refusable<()> {
-        let mut result = Vec::new();
-        if let Some(value) = value {
-            result = self.exact(value)?;
-            if let (Returns::Stored, Some(pointer)) =
-                (Returns::of(&self.parts(&value.ty)?), self.result_pointer.clone())
-            {
-                self.store(
-                    &pointer,
-                    &value.ty,
-                    &std::mem::take(&mut result),
-                    value.ty.align,
-                    false,
-                )?;
-            }
+        let mut result = value.map_or(Ok(Vec::new()), |value| self.exact(value))?;
+        if let Some(pointer) = self.result_pointer.clone() {
+            let ty = &self.function.result;
+            self.store(&pointer, ty, &std::mem::take(&mut result), ty.align, false)?;
         }
         self.b.effect(Opcode::Ret, &result);
         Ok(())

@@ -43,6 +43,8 @@ pub(super) fn approximation(code: Opcode, ty: Type) -> Opcode {
         _ if ty != Type::F32 => code,
         Opcode::Fdiv => Opcode::FastDivide,
         Opcode::Sqrt => Opcode::FastSqrt,
+        Opcode::Rsqrt => Opcode::FastRsqrt,
+        Opcode::Powr => Opcode::FastPowr,
         Opcode::Exp => Opcode::FastExp,
         Opcode::Exp2 => Opcode::FastExp2,
         Opcode::Exp10 => Opcode::FastExp10,
@@ -54,6 +56,11 @@ pub(super) fn approximation(code: Opcode, ty: Type) -> Opcode {
         Opcode::Tan => Opcode::FastTan,
         _ => code,
     }
+}
+
+/// [`approximation`] within a builtin, which may exist to divide or take a root exactly.
+pub(super) fn builtin_approximation(code: Opcode, ty: Type) -> Opcode {
+    if matches!(code, Opcode::Fdiv | Opcode::Sqrt) { code } else { approximation(code, ty) }
 }
 
 /// `math.fmin` or `math.fmax`, for which -0 is below +0.

@@ -13,6 +13,7 @@ use brilgpu_llvm::{BinaryOp, CastOp, IntPredicate};
 impl Translator<'_> {
     pub fn instruction(&mut self, instruction: &Instruction) -> Refusable<Vec<Operand>> {
         let Instruction { operation, operands, ty, .. } = instruction;
+        let parts = self.parts(ty)?;
         match operation {
             &Operation::Binary(op) if matches!(ty.lane().kind, TypeKind::Float(_)) => {
                 self.float_arithmetic(op, instruction)
@@ -26,12 +27,10 @@ impl Translator<'_> {
                 self.each_scalar(operands, |b, x| float::compare(b, predicate, &x[0], &x[1]))
             }
             Operation::Cast(CastOp::BitCast) => {
-                let (from, to) = (self.parts(&operands[0].ty)?, self.parts(ty)?);
-                let value = self.value(&operands[0])?;
-                regroup_any(&mut self.b, &from, &value, &to)
+                let (from, value) = (self.parts(&operands[0].ty)?, self.value(&operands[0])?);
+                regroup_any(&mut self.b, &from, &value, &parts)
             }
             &Operation::Cast(op) => {
-                self.parts(ty)?;
                 let (from, to) = (self.parts(operands[0].ty.lane())?, self.parts(ty.lane())?);
                 self.each_lane(operands, |b, x| cast::convert(b, op, x[0], &from, &to))
             }
@@ -42,12 +41,13 @@ impl Translator<'_> {
             Operation::Shuffle(mask) => self.shuffle(mask, instruction),
             Operation::ExtractValue(path) => self.extract_value(path, operands),
             Operation::InsertValue(path) => self.insert_value(path, operands),
-            Operation::Alloca { element, align } => {
-                let count = operands[0].as_u64();
-                let count =
-                    count.ok_or_else(|| unsupported("an array whose size is not a constant"))?;
-                Ok(vec![self.allocate(element, count, *align)?])
-            }
+            // One outside the entry block may be reached again, and must then give new memory.
+            Operation::Alloca { element, align } => match operands[0].as_u64() {
+                Some(count) if self.flow.is_at_entry() => {
+                    Ok(vec![self.allocate(element, count, *align)?])
+                }
+                _ => Err(unsupported("a variable-length array or dynamic `alloca`")),
+            },
             Operation::ElementPointer(source) => self.element_pointer(source, instruction),
             &Operation::Load(access) => self.load_instruction(access, &operands[0], ty),
             &Operation::Store(access) => self.store_instruction(access, &operands[0], &operands[1]),

@@ -38,7 +38,7 @@ impl Translator<'_> {
         self.requirements()
     }
 
-    /// Adds the parameters that stand for one of LLVM's. For an aggregate it also gives their places.
+    /// Adds the parameters that stand for one of LLVM's, and gives their places if it is split.
     fn declare(&mut self, index: usize, param: &Param) -> Refusable<(Vec<Part>, Vec<Operand>)> {
         let written = |key| self.function.annotation(key).get(index).map(String::as_str);
         let name = written("kernel_arg_name").unwrap_or(&param.name);

@@ -168,7 +168,7 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// The opcode and address for each cell. Addresses come first, so that the accesses are adjacent.
+    /// The opcode and address for each cell. Addresses come first, to keep the accesses adjacent.
     fn accesses(
         &mut self,
         code: Opcode,
@@ -215,6 +215,28 @@ impl Translator<'_> {
             let to = self.b.point_to(to, Type::I8);
             self.b.effect(aligned(Opcode::MemFill, Type::I8, align), [&to, byte, size]);
         }
+        Ok(())
+    }
+
+    /// Copies from a pointer or fills with a byte, a byte at a time: blocks cannot be volatile.
+    pub fn write_volatile(
+        &mut self,
+        to: &Operand,
+        from: &Operand,
+        size: &Operand,
+    ) -> Refusable<()> {
+        check_writable(to)?;
+        let volatile = |code: Opcode| Op { volatile: true, ..code.into() };
+        let (zero, one) = (self.b.int(size.ty, 0), self.b.int(size.ty, 1));
+        self.b.count([&zero, size, &one], |b, index| {
+            let mut byte = from.clone();
+            if from.ty.is_pointer() {
+                let source = b.element(from, Type::I8, index);
+                byte = b.op(volatile(Opcode::Load), [&source]);
+            }
+            let place = b.element(to, Type::I8, index);
+            b.effect(volatile(Opcode::Store), [&place, &byte]);
+        });
         Ok(())
     }
 }

@@ -12,7 +12,8 @@ fn float(body: &str, row: [f32; 3]) -> f32 {
 
 fn opcodes_of(body: &str) -> Vec<String> {
     let body = format!("%a = load float, ptr %in\n{body}\nstore float %r, ptr %out");
-    opcodes(&import(kernel(&body, "")), "k")
+    let builtins = "declare float @_Z3sinf(float)\ndeclare float @__nv_fsqrt_rn(float)";
+    opcodes(&import(kernel(&body, builtins)), "k")
 }
 
 #[test]
@@ -61,12 +62,18 @@ fn only_contractible_pairs_are_fused() {
 
 #[test]
 fn only_afn_allows_an_approximation() {
-    assert!(
-        opcodes_of("%r = call afn float @llvm.exp.f32(float %a)").contains(&"fast.exp".to_owned())
-    );
-    assert!(
-        opcodes_of("%r = call nnan float @llvm.exp.f32(float %a)").contains(&"math.exp".to_owned())
-    );
+    for (call, opcode) in [
+        ("afn float @llvm.exp.f32", "fast.exp"),
+        ("nnan float @llvm.exp.f32", "math.exp"),
+        ("afn float @_Z3sinf", "fast.sin"),
+        ("float @_Z3sinf", "math.sin"),
+        ("afn float @__nv_fsqrt_rn", "math.sqrt"),
+    ] {
+        assert!(
+            opcodes_of(&format!("%r = call {call}(float %a)")).contains(&opcode.to_owned()),
+            "{call}"
+        );
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Global variables and constant expressions.
 
-use crate::{SPIR, check, import, kernel, run};
+use crate::{SPIR, check, import, kernel, opcodes, run};
 
 #[test]
 fn an_initialiser_keeps_its_layout() {
@@ -51,10 +51,7 @@ fn every_extern_shared_array_is_the_dynamic_one() {
         globals,
     ));
     check(&program);
-    assert_eq!(
-        crate::opcodes(&program, "k").iter().filter(|op| *op == "shared.dynamic").count(),
-        2
-    );
+    assert_eq!(opcodes(&program, "k").iter().filter(|op| *op == "shared.dynamic").count(), 2);
 }
 
 #[test]

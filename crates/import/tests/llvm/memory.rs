@@ -72,7 +72,10 @@ fn blocks_are_filled_and_moved() {
                 %next = getelementptr i8, ptr %a, i64 8
                 call void @llvm.memmove.p0.p0.i32(ptr align 8 %next, ptr %a, i32 %n, i1 false)
                 call void @llvm.memcpy.p0.p0.i64(ptr %out, ptr %a, i64 24, i1 false)";
-    assert_eq!(run(&kernel(body, ""), &[16], 3), [2, 2, 0x0101_0101_0101_0101]);
+    let volatile = body.replace("24, i1 false", "24, i1 true").replacen("false", "true", 1);
+    for body in [body, &volatile] {
+        assert_eq!(run(&kernel(body, ""), &[16], 3), [2, 2, 0x0101_0101_0101_0101]);
+    }
 }
 
 #[test]

@@ -23,7 +23,7 @@ fn each_construct_is_named() {
         ("recursion", "call void @f()", "define void @f() { call void @f()\nret void }"),
         ("variadic function `f`", "call void (...) @f(i32 1)", "declare void @f(...)"),
         (
-            "size is not a constant",
+            "variable-length array",
             "%n = load i32, ptr %in\n%a = alloca i8, i32 %n\nstore ptr %a, ptr %out",
             "",
         ),

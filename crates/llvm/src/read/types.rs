@@ -9,6 +9,9 @@ use crate::library::api::{self, copy_string};
 /// Bounds the recursion of whatever walks a type.
 const MAX_NESTING: u32 = 64;
 
+/// LLVM counts sizes in bits, and lets them wrap.
+const MAX_SIZE: u64 = 1 << 40;
+
 impl Reader<'_> {
     pub(super) fn ty(&mut self, raw: *mut api::Type) -> Rc<Type> {
         self.nested_type(raw, 0)
@@ -44,7 +47,8 @@ impl Reader<'_> {
         let (api, layout) = (self.api, self.layout);
         let mut inner = |raw| {
             let ty = (depth < MAX_NESTING).then(|| self.nested_type(raw, depth + 1))?;
-            (!matches!(ty.kind, TypeKind::Unsized(_) | TypeKind::Void)).then_some(ty)
+            let is_sized = !matches!(ty.kind, TypeKind::Unsized(_) | TypeKind::Void);
+            (is_sized && ty.size < MAX_SIZE).then_some(ty)
         };
         // SAFETY: the type is alive, and each function is given the kind of type that it takes.
         Some(unsafe {
@@ -70,8 +74,7 @@ impl Reader<'_> {
                 11 => {
                     let element = inner((api.LLVMGetElementType)(raw))?;
                     let count = (api.LLVMGetArrayLength2)(raw);
-                    // LLVM counts sizes in bits, and lets them wrap.
-                    element.size.checked_mul(count).filter(|&size| size < 1 << 48)?;
+                    element.size.checked_mul(count).filter(|&size| size < MAX_SIZE)?;
                     TypeKind::Array(element, count)
                 }
                 12 => TypeKind::Pointer { address_space: (api.LLVMGetPointerAddressSpace)(raw) },

@@ -4,10 +4,10 @@ mod integer;
 mod maths;
 mod vector;
 
-use super::Refusable;
 use super::function::Translator;
 use super::integer::Integer;
 use super::layout::lane_width;
+use super::{Refusable, unsupported};
 use brilgpu_ir::build::Operand;
 use brilgpu_ir::{Opcode, Type};
 use brilgpu_llvm::read::Instruction;
@@ -63,7 +63,12 @@ impl Translator<'_> {
                     Integer::new(lane_width(&operands[2].ty) as u32, &self.value(&operands[2])?);
                 let size = size.to(&mut self.b, Type::INT, false);
                 let align = |index: usize| aligns[index].unwrap_or(1);
-                if from.ty.is_pointer() {
+                if operands[3].as_u64() != Some(0) {
+                    if name == "memmove" {
+                        return Err(unsupported("a volatile `memmove`"));
+                    }
+                    self.write_volatile(&to, &from, &size)?;
+                } else if from.ty.is_pointer() {
                     self.copy(&to, &from, &size, align(0).min(align(1)))?;
                 } else {
                     self.fill(&to, &from, &size, align(0))?;
