@@ -25,6 +25,8 @@ pub struct Import {
 pub struct ImportedFunction {
     pub name: String,
     pub alias: Option<String>,
+    /// The parameters that structured code took it to have. No form writes these out.
+    pub stated_params: Vec<Param>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -2,7 +2,7 @@
 //!
 //! Result types come from the opcode table, and arithmetic on constants is done at once, so that
 //! an operand which must be known, such as an axis or a memory order, is known where it can be.
-//! Nothing is checked here: the result goes through [`check`](crate::check) like any program.
+//! Nothing is checked here: the result goes through [`check`](crate::check()) like any program.
 
 use crate::ast::{self, Item};
 use crate::eval::eval;

@@ -13,6 +13,8 @@ pub enum Vendor {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Geometry {
+    /// From 1 to 3. The sizes along the others are 1.
+    pub axes: u64,
     pub groups: [u64; 3],
     /// Items per group.
     pub items: [u64; 3],
@@ -22,8 +24,11 @@ pub struct Geometry {
 }
 
 impl Geometry {
+    /// With as many axes as these sizes need.
     pub fn new(groups: [u64; 3], items: [u64; 3]) -> Self {
-        Self { groups, items, offset: [0; 3], dynamic_shared_bytes: 0 }
+        let axes =
+            (1..3).rfind(|&axis| groups[axis] != 1 || items[axis] != 1).unwrap_or(0) as u64 + 1;
+        Self { axes, groups, items, offset: [0; 3], dynamic_shared_bytes: 0 }
     }
 
     pub fn group_count(&self) -> u64 {

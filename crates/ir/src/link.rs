@@ -5,8 +5,8 @@
 //! comes along, renamed where the name is taken. So does what a file marks `internal`. A
 //! declaration in an imported file is met by what the programs given define or import.
 
-use crate::ast::{Function, Import, Program};
-use crate::{Diagnostic, Names, Opcode, Type};
+use crate::ast::{Function, Import, ImportedFunction, Param, Program};
+use crate::{Diagnostic, Names, Opcode, Space, Type};
 use rustc_hash::FxHashMap;
 
 /// Finds and reads imported files, which linking itself cannot.
@@ -71,6 +71,10 @@ pub fn link(
         linker.import_into(next, loader);
         next += 1;
     }
+    // Going on would only report each use of what could not be imported.
+    if !linker.errors.is_empty() {
+        return Err(linker.errors);
+    }
     let program = linker.gather(roots);
     if linker.errors.is_empty() { Ok(program) } else { Err(linker.errors) }
 }
@@ -110,22 +114,56 @@ impl Linker {
                 }
             };
             for wanted in &import.functions {
-                let local = wanted.alias.as_ref().unwrap_or(&wanted.name);
-                let found = self.files[source].scope.get(&wanted.name).copied();
-                let message =
-                    match found.filter(|&origin| self.is_own(source, &wanted.name, origin)) {
-                        None => format!("\"{}\" has no function `@{}`", import.path, wanted.name),
-                        Some(origin) => {
-                            match self.files[importer].scope.insert(local.clone(), origin) {
-                                Some(_) => format!(
-                                    "`@{local}` is imported, but that name is already taken"
-                                ),
-                                None => continue,
-                            }
-                        }
-                    };
-                self.errors.push(Diagnostic::at(&import.position, message));
+                let error = self.import_one(&import.path, wanted, source, importer).err();
+                self.errors.extend(
+                    error.map(|error| Diagnostic { position: import.position.clone(), ..error }),
+                );
             }
+        }
+    }
+
+    fn import_one(
+        &mut self,
+        path: &str,
+        wanted: &ImportedFunction,
+        source: usize,
+        importer: usize,
+    ) -> Result<(), Diagnostic> {
+        let found = self.files[source].scope.get(&wanted.name).copied();
+        let Some(origin) = found.filter(|&origin| self.is_own(source, &wanted.name, origin)) else {
+            let error = Diagnostic::new(format!("\"{path}\" has no function `@{}`", wanted.name));
+            let functions = self.files[source].program.functions.iter();
+            let kernels = functions.filter(|function| function.is_marked(Opcode::Kernel));
+            let names: Vec<_> =
+                kernels.take(20).map(|kernel| format!("`@{}`", kernel.name)).collect();
+            return Err(if names.is_empty() {
+                error
+            } else {
+                error.note(format!("it has the kernels {}", names.join(", ")))
+            });
+        };
+        let local = wanted.alias.as_ref().unwrap_or(&wanted.name);
+        if self.files[importer].scope.insert(local.clone(), origin).is_some() {
+            return Err(Diagnostic::new(format!(
+                "`@{local}` is imported, but that name is already taken"
+            )));
+        }
+        // A launch passes a count for these, so the checker cannot see that the unit is wrong.
+        let unit = |param: &Param| {
+            let shared =
+                Type::from_name(&param.ty).ok().filter(|ty| ty.space() == Some(Space::Shared));
+            shared.and_then(Type::pointee).map(Type::size)
+        };
+        let mut pairs = wanted.stated_params.iter().zip(&self.function(origin).params);
+        let is_kernel = || self.function(origin).is_marked(Opcode::Kernel);
+        match pairs.find(|(stated, real)| {
+            unit(stated).is_some() && unit(stated) != unit(real) && is_kernel()
+        }) {
+            Some((Param { name, ty }, real)) => Err(Diagnostic::new(format!(
+                "`{name}` of `@{local}` is a `{}`, not a `{ty}`",
+                real.ty
+            ))),
+            None => Ok(()),
         }
     }
 

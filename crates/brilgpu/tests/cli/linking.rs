@@ -49,6 +49,15 @@ fn internal_names_stay_in_their_file() {
 }
 
 #[test]
+fn a_count_of_shared_elements_cannot_change_its_unit() {
+    let main =
+        "(import \"k.sexp\" (k ((cells (ptr.shared i32))))) (function main () (launch k 1 1 8))";
+    let folder =
+        Folder::with(&[("main.sexp", main), ("k.sexp", "(kernel k ((cells (ptr.shared i8))))")]);
+    folder.brilgpu("check main.sexp").fails(1, "is a `ptr.shared<i8>`, not a `ptr.shared<i32>`");
+}
+
+#[test]
 fn an_imported_file_can_call_back() {
     let main = "from \"k.bril\" import @k; from \"two.bril\" import @two;
                 @one: int { x: int = const 1; ret x; }

@@ -76,7 +76,7 @@ table! {
     "get_sub_group_id" "BuiltInSubgroupId SubgroupId" Position(SubgroupId);
     "get_sub_group_local_id" "BuiltInSubgroupLocalInvocationId SubgroupLocalInvocationId"
         Position(SubgroupLane);
-    "get_work_dim" "BuiltInWorkDim" Derived(position::dimensions);
+    "get_work_dim" "BuiltInWorkDim" Position(NumAxes);
     "get_global_linear_id" "BuiltInGlobalLinearId" Derived(position::global_index);
     "get_local_linear_id" "BuiltInLocalInvocationIndex" Derived(position::local_index);
     "get_sub_group_size" "BuiltInSubgroupSize SubgroupSize" Derived(position::subgroup_members);

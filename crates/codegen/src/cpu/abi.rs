@@ -30,7 +30,8 @@ pub(super) mod word {
     pub const DYNAMIC_SHARED: usize = 8;
     pub const DYNAMIC_SHARED_BYTES: usize = 9;
     pub const SHARED_END: usize = 10;
-    pub const ARGS: usize = 11;
+    pub const AXES: usize = 11;
+    pub const ARGS: usize = 12;
 }
 
 /// An instruction that is left to the [`Service`].
@@ -90,6 +91,7 @@ impl Interface {
         let mut words = vec![0; word::ARGS];
         words[word::GROUPS..][..3].copy_from_slice(&geometry.groups);
         words[word::OFFSET..][..3].copy_from_slice(&geometry.offset);
+        words[word::AXES] = geometry.axes;
         words[word::DYNAMIC_SHARED] = reserve(geometry.dynamic_shared_bytes, None);
         words[word::DYNAMIC_SHARED_BYTES] = geometry.dynamic_shared_bytes;
         words.extend(kernel.params.iter().zip(args).map(

@@ -167,6 +167,7 @@ impl<'a, 'm> TileEmitter<'a, 'm> {
             Opcode::NumGroups => self.e.words[word::GROUPS + axis].clone(),
             Opcode::GlobalOffset => self.e.words[word::OFFSET + axis].clone(),
             Opcode::SharedDynamicBytes => self.e.words[word::DYNAMIC_SHARED_BYTES].clone(),
+            Opcode::NumAxes => self.e.words[word::AXES].clone(),
             Opcode::SubgroupLane => Value::i64(0),
             Opcode::SubgroupId => {
                 let item = self.first_item(0, self.e.program.layout.extent[0]);

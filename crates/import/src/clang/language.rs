@@ -61,6 +61,7 @@ impl Language {
 fn opencl_flags(user_flags: &[String]) -> String {
     let mut flags = String::from(
         "-x cl --target=spir64 -cl-std=CL1.2 -cl-kernel-arg-info -U__IMAGE_SUPPORT__ \
+         -Wno-error=incompatible-pointer-types \
          -Xclang -cl-ext=-all",
     );
     for extension in EXTENSIONS.split_whitespace().chain(SUBGROUP_EXTENSIONS.split_whitespace()) {

@@ -47,7 +47,7 @@ impl Host<'_> {
 
 fn geometry(execution: &Execution) -> Result<Geometry, Fault> {
     let op = execution.instr.op;
-    let mut geometry = Geometry::new([1; 3], [1; 3]);
+    let mut geometry = Geometry { axes: op.axes() as u64, ..Geometry::new([1; 3], [1; 3]) };
     for axis in 0..op.axes() {
         geometry.groups[axis] = execution.size(axis, 0)?;
         geometry.items[axis] = execution.size(op.axes() + axis, 0)?;

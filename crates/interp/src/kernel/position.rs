@@ -25,7 +25,7 @@ impl Grid {
 
     /// The value of an opcode that asks about the launch, or `None` for any other.
     pub fn answer(&self, op: Op, item: u32) -> Option<u64> {
-        let Geometry { groups, items, offset, dynamic_shared_bytes } = &self.geometry;
+        let Geometry { axes, groups, items, offset, dynamic_shared_bytes } = &self.geometry;
         let axis = op.axis();
         let local = || self.geometry.local_id(item.into())[axis];
         Some(match op.code {
@@ -39,6 +39,7 @@ impl Grid {
             Opcode::GlobalSize => groups[axis] * items[axis],
             Opcode::GlobalOffset => offset[axis],
             Opcode::SharedDynamicBytes => *dynamic_shared_bytes,
+            Opcode::NumAxes => *axes,
             Opcode::SubgroupSize => self.subgroup_size,
             Opcode::SubgroupId => u64::from(item) / self.subgroup_size,
             Opcode::SubgroupLane => self.lane(item),

@@ -410,6 +410,7 @@ opcodes! {
         NumGroups "num_groups" POSITION, Pure [device per(Axis)] "Groups in the launch.";
         GlobalSize "global_size" POSITION, Pure [device per(Axis)] "`num_groups * local_size`.";
         GlobalOffset "global_offset" POSITION, Pure [device per(Axis)] "The launch's offset; 0 unless it gives one.";
+        NumAxes "num_axes" POSITION, Pure [device] "How many axes the launch gave sizes for.";
     }
     gpu "storage" {
         AllocShared "alloc.shared" allocate(Class::STATIC, Space::Shared), Allocates [device aligned]

@@ -172,7 +172,7 @@ impl<'a> Reader<'a> {
         let keys: ImportKeys = self.object(json, "an import")?;
         let functions = self.each(keys.functions, |reader, json| {
             let ImportedKeys { name, alias } = reader.object(json, "an imported function")?;
-            Ok(ImportedFunction { name, alias })
+            Ok(ImportedFunction { name, alias, stated_params: Vec::new() })
         });
         let position = self.position(json, [keys.pos, keys.pos_end], keys.src);
         Ok(Import { path: keys.path, functions, position })

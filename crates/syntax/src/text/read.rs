@@ -134,7 +134,7 @@ impl<'a> Parser<'a> {
         let functions = self.comma_list(';', |parser| {
             let name = parser.name(Token::Func, "a function, such as `@f`")?;
             let alias = parser.eat_word("as").then(|| parser.name(Token::Func, "an `@` name"));
-            Ok(ImportedFunction { name, alias: alias.transpose()? })
+            Ok(ImportedFunction { name, alias: alias.transpose()?, stated_params: Vec::new() })
         })?;
         Ok(Import { path, functions, position: self.source.position(self.since(start)) })
     }

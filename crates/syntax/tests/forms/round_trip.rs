@@ -77,8 +77,11 @@ fn programs(own: Names, fixed: Names) -> impl Strategy<Value = Program> {
                 body,
                 position,
             });
-    let imported =
-        (fixed.clone(), option::of(own)).prop_map(|(name, alias)| ImportedFunction { name, alias });
+    let imported = (fixed.clone(), option::of(own)).prop_map(|(name, alias)| ImportedFunction {
+        name,
+        alias,
+        stated_params: Vec::new(),
+    });
     let import = (fixed.clone(), vec(imported, 0..3), stated_positions())
         .prop_map(|(path, functions, position)| Import { path, functions, position });
     let structure =

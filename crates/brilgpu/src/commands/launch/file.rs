@@ -13,9 +13,9 @@ pub struct LaunchFile {
     pub source: PathBuf,
     pub kernel: String,
     #[serde(deserialize_with = "sizes")]
-    grid: [u64; 3],
+    grid: Vec<u64>,
     #[serde(deserialize_with = "sizes")]
-    block: [u64; 3],
+    block: Vec<u64>,
     #[serde(default)]
     pub args: Vec<WrittenArgument>,
     #[serde(default)]
@@ -86,12 +86,12 @@ impl Element {
     }
 }
 
-fn sizes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<[u64; 3], D::Error> {
+fn sizes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u64>, D::Error> {
     let given = Vec::<u64>::deserialize(deserializer)?;
     if !(1..=3).contains(&given.len()) {
         return Err(D::Error::invalid_length(given.len(), &"one to three sizes"));
     }
-    Ok(std::array::from_fn(|axis| given.get(axis).copied().unwrap_or(1)))
+    Ok(given)
 }
 
 impl WrittenArgument {
@@ -140,6 +140,12 @@ impl LaunchFile {
     }
 
     pub fn geometry(&self) -> Geometry {
-        Geometry { dynamic_shared_bytes: self.shared_bytes, ..Geometry::new(self.grid, self.block) }
+        let padded =
+            |given: &[u64]| std::array::from_fn(|axis| given.get(axis).copied().unwrap_or(1));
+        Geometry {
+            axes: self.grid.len().max(self.block.len()) as u64,
+            dynamic_shared_bytes: self.shared_bytes,
+            ..Geometry::new(padded(&self.grid), padded(&self.block))
+        }
     }
 }

@@ -47,16 +47,6 @@ pub fn number(
     Some(Builtin::new(move |b, _| Ok(vec![write(b, result.ty)])))
 }
 
-/// A kernel is not told how many axes its launch named, so this is how many it needs.
-pub fn dimensions(b: &mut Builder, ty: Type) -> Operand {
-    let one = b.int(ty, 1);
-    (1..3).fold(one, |fewer, axis| {
-        let size = along(b, Opcode::GlobalSize, axis, Type::INT);
-        let (is_used, count) = (b.with(Opcode::Gt, &size, 1), b.int(ty, i64::from(axis) + 1));
-        b.op(Opcode::Select, [&is_used, &count, &fewer])
-    })
-}
-
 /// Counts places in x-then-y-then-z order, in a box with the sizes that `size` gives.
 pub fn flatten(b: &mut Builder, places: &[Operand], size: Opcode) -> Operand {
     let last = places.len() - 1;

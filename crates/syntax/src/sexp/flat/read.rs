@@ -64,15 +64,23 @@ pub fn imported<'a>(tree: &'a Tree) -> Parsed<(ImportedFunction, &'a [Tree<'a>])
         Some((name, types)) => (name, None, types),
         None => (tree.name()?, None, &[][..]),
     };
+    let mut stated_params = Vec::new();
     let well_formed = match types {
         [] => true,
         [arrow, _] => arrow.is("->"),
-        [params, rest @ ..] => Header::read(params, rest)?.body.is_empty(),
+        [params, rest @ ..] => {
+            let header = Header::read(params, rest)?;
+            stated_params = header.params.into_iter().map(param).collect::<Parsed<_>>()?;
+            header.body.is_empty()
+        }
     };
     if !well_formed {
         return Err(tree.malformed("(NAME [as ALIAS] [(PARAMETER...)] [-> TYPE])"));
     }
-    Ok((ImportedFunction { name: name.to_owned(), alias: alias.map(str::to_owned) }, types))
+    Ok((
+        ImportedFunction { name: name.to_owned(), alias: alias.map(str::to_owned), stated_params },
+        types,
+    ))
 }
 
 pub fn structure(tree: &Tree) -> Parsed<Struct> {
