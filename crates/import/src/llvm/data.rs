@@ -85,6 +85,12 @@ fn classify(global: &read::Global, target: Target) -> Refusable<Global> {
         Space::Shared if !image.bytes.is_empty() => {
             return Err(unsupported(format!("an initialiser for the shared `{name}`")));
         }
+        // AMD's constant memory is part of global memory, and LLVM's optimiser relies on that.
+        Space::Constant
+            if matches!(target, Target::Amdgcn(_)) && global.linkage == Linkage::Local =>
+        {
+            Space::Global
+        }
         Space::Generic => Space::Global,
         space => space,
     };

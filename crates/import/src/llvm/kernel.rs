@@ -1,8 +1,9 @@
 //! A kernel's parameters and launch requirements.
 
 use super::bits::regroup_any;
+use super::data::check_storage;
 use super::function::Translator;
-use super::layout::{Part, cells};
+use super::layout::{Part, byte_pointer, cells};
 use super::symbols::identifier;
 use super::{Refusable, unsupported};
 use brilgpu_ir::build::Operand;
@@ -48,10 +49,11 @@ impl Translator<'_> {
             Passing::Direct => (&param.ty, param.ty.align),
             Passing::Copy(ty) | Passing::Reference(ty) => (ty, param.align.unwrap_or(ty.align)),
         };
-        let parts = self.parts(ty)?;
+        // One that is refused keeps its place, so that a launch gets as far as being told why.
+        let parts = refuse_opaque(source_type).and_then(|()| self.parts(ty));
+        let parts = parts.inspect_err(|_| _ = self.b.param(&name, byte_pointer(Space::Generic)))?;
         let scalar = match (&param.passing, &param.ty.kind) {
             (Passing::Direct, TypeKind::Pointer { .. }) => {
-                refuse_opaque(source_type)?;
                 element_named(source_type).pointer(launchable(parts[0].ty.space()))
             }
             (Passing::Direct, TypeKind::Int(1 | 8 | 16 | 32 | 64) | TypeKind::Float(_)) => {
@@ -73,7 +75,7 @@ impl Translator<'_> {
         parts: &[Part],
         align: u64,
     ) -> Refusable<(Vec<Part>, Vec<Operand>)> {
-        super::data::check_storage(ty.size, align)?;
+        check_storage(ty.size, align)?;
         let is_vector = matches!(ty.lane_count(), 2 | 3 | 4 | 8 | 16)
             && self.source.target.scalar(ty.lane()).is_some_and(|lane| !lane.is_pointer());
         let members = if is_vector { parts.to_vec() } else { members(parts, ty.size, align) };

@@ -1,6 +1,6 @@
 //! Global variables and constant expressions.
 
-use crate::{SPIR, check, import, kernel, opcodes, run};
+use crate::{AMDGCN, SPIR, check, import, kernel, opcodes, run};
 
 #[test]
 fn an_initialiser_keeps_its_layout() {
@@ -71,4 +71,22 @@ fn spir_may_keep_a_table_in_address_space_zero() {
          }}"
     );
     assert_eq!(run(&source, &[], 1), [6]);
+}
+
+#[test]
+fn an_amd_constant_may_be_read_as_global() {
+    let source = format!(
+        "{AMDGCN}
+         @five = private addrspace(4) constant i64 5
+         define amdgpu_kernel void @k(ptr addrspace(1) %in, ptr addrspace(1) %out) {{
+           %slot = alloca ptr addrspace(4), addrspace(5)
+           store volatile ptr addrspace(4) @five, ptr addrspace(5) %slot
+           %constant = load volatile ptr addrspace(4), ptr addrspace(5) %slot
+           %global = addrspacecast ptr addrspace(4) %constant to ptr addrspace(1)
+           %n = load i64, ptr addrspace(1) %global
+           store i64 %n, ptr addrspace(1) %out
+           ret void
+         }}"
+    );
+    assert_eq!(run(&source, &[], 1), [5]);
 }

@@ -51,7 +51,7 @@ fn each_construct_is_named() {
 #[test]
 fn images_and_samplers_are_named() {
     let parameter =
-        |ty| format!("{SPIR}define spir_kernel void @k(ptr %in, ptr %out, {ty} %x) {{ ret void }}");
+        |ty| format!("{SPIR}define spir_kernel void @k({ty} %x, ptr %out) {{ ret void }}");
     assert!(
         refusal(&parameter(r#"target("spirv.Image", void, 1, 0, 0, 0, 0, 0, 0)"#))
             .contains("an image")
