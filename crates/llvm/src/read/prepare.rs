@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::symbol::{EXTERNAL, INTERNAL, is_kernel};
+use super::symbol::{EXTERNAL, INTERNAL, LINK_ONCE_ODR, WEAK_ODR, is_kernel};
 use super::{list, text};
 use crate::Error;
 use crate::compile::ParsedModule;
@@ -78,5 +78,24 @@ pub(super) fn clean_up(parsed: &ParsedModule) -> Result<(), Error> {
             }
         }
     }
-    parsed.run_passes(None, PASSES, false)
+    run_passes_keeping_a_library(parsed)
+}
+
+/// A module without kernels is a library, and vendors mark all of theirs as inline functions,
+/// which the passes would drop as unused.
+fn run_passes_keeping_a_library(parsed: &ParsedModule) -> Result<(), Error> {
+    let api = parsed.api;
+    // SAFETY: the module is alive, and the passes remove no function whose linkage is weak.
+    unsafe {
+        let first = (api.LLVMGetFirstFunction)(parsed.module.raw());
+        let all = || list(first, api.LLVMGetNextFunction).into_iter();
+        let is_library = !all().any(|function| is_kernel((api.LLVMGetFunctionCallConv)(function)));
+        let kept: Vec<_> = all()
+            .filter(|&function| is_library && (api.LLVMGetLinkage)(function) == LINK_ONCE_ODR)
+            .collect();
+        kept.iter().for_each(|&function| (api.LLVMSetLinkage)(function, WEAK_ODR));
+        parsed.run_passes(None, PASSES, false)?;
+        kept.iter().for_each(|&function| (api.LLVMSetLinkage)(function, LINK_ONCE_ODR));
+    }
+    Ok(())
 }

@@ -12,9 +12,9 @@ use crate::library::api::{self, Owned};
 pub(super) const EXTERNAL: c_int = 0;
 const AVAILABLE_EXTERNALLY: c_int = 1;
 const LINK_ONCE: c_int = 2;
-const LINK_ONCE_ODR: c_int = 3;
+pub(super) const LINK_ONCE_ODR: c_int = 3;
 const WEAK: c_int = 5;
-const WEAK_ODR: c_int = 6;
+pub(super) const WEAK_ODR: c_int = 6;
 pub(super) const INTERNAL: c_int = 8;
 const PRIVATE: c_int = 9;
 
