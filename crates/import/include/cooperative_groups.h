@@ -54,9 +54,15 @@ public:
     return __ballot_sync(mask(), vote) >> first_lane();
   }
 
-#define __BG_TILE_SHUFFLE(name)                                  \
-  template <class T> static __BG_DEVICE T name(T v, int lane) {  \
-    return __##name##_sync(mask(), v, lane, Size);               \
+// A tile shuffles a value of any type, a word at a time.
+#define __BG_TILE_SHUFFLE(name)                                 \
+  template <class T> static __BG_DEVICE T name(T v, int lane) { \
+    int words[(sizeof v + 3) / 4] = {};                         \
+    memcpy(words, &v, sizeof v);                                \
+    for (unsigned i = 0; i < sizeof words / 4; i++)             \
+      words[i] = __##name##_sync(mask(), words[i], lane, Size); \
+    memcpy(&v, words, sizeof v);                                \
+    return v;                                                   \
   }
   __BG_TILE_SHUFFLE(shfl) __BG_TILE_SHUFFLE(shfl_xor)
   __BG_TILE_SHUFFLE(shfl_up) __BG_TILE_SHUFFLE(shfl_down)
@@ -73,9 +79,9 @@ __BG_DEVICE thread_block_tile<Size> tiled_partition(const Parent &parent) {
   return {parent.thread_rank(), parent.size()};
 }
 
-#define __BG_COMBINER(name, formula)                                              \
-  template <class T> struct name {                                                \
-    __BG_DEVICE T operator()(T a, T b) const { return formula; }                  \
+#define __BG_COMBINER(name, formula)                             \
+  template <class T> struct name {                               \
+    __BG_DEVICE T operator()(T a, T b) const { return formula; } \
   };
 __BG_COMBINER(plus, a + b) __BG_COMBINER(less, b < a ? b : a) __BG_COMBINER(greater, a < b ? b : a)
 __BG_COMBINER(bit_and, a & b) __BG_COMBINER(bit_or, a | b) __BG_COMBINER(bit_xor, a ^ b)

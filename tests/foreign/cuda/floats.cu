@@ -26,7 +26,9 @@ __global__ void rounding() {
   CHECK(__nvvm_add_rn_ftz_f(hide(0x1p-127f), 0x1p-126f) == 0x1p-126f);
 }
 
-__device__ bool near(double found, double wanted) { return fabs(found - wanted) < 2e-6 * fabs(wanted); }
+__device__ bool near(double found, double wanted) {
+  return fabs(found - wanted) < 2e-6 * fabs(wanted);
+}
 
 template <class T> __device__ void check_maths() {
   T half = hide<T>(0.5), two = hide<T>(2), whole, sine, cosine;
@@ -77,7 +79,8 @@ __global__ void maths() {
   CHECK(isinf(erfinv(2 * half)) && isnan(erfinv(3 * half)) && erfcinv(2 * half) == 0);
   CHECK(near(normcdff(half), 0.691462461) && near(__fdividef(half, 4), 0.125));
   CHECK(near(__sinf(half), 0.479425539) && near(__cosf(half), 0.877582562));
-  CHECK(near(__expf(half), 1.648721271) && near(__logf(half), -M_LN2) && near(__powf(half, 2), 0.25));
+  CHECK(near(__expf(half), 1.648721271) && near(__logf(half), -M_LN2));
+  CHECK(near(__powf(half, 2), 0.25));
   CHECK(near(__tanf(half), 0.546302490) && near(__exp10f(half), 3.162277660));
   CHECK(near(__log2f(half), -1) && near(__log10f(half), -M_LN2 / M_LN10));
 }

@@ -56,5 +56,6 @@ __global__ void tiles() {
   CHECK(tile.meta_group_rank() * 8 + tile.thread_rank() == threadIdx.x);
   CHECK(cg::reduce(tile, (int)block.thread_rank(), cg::plus<int>()) == 8 * first + 28);
   CHECK(tile.ballot(tile.thread_rank() < 3) == 7);
+  CHECK(tile.shfl(make_double2(0, threadIdx.x), 1).y == first + 1);
   block.sync();
 }

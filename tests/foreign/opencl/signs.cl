@@ -7,7 +7,8 @@ kernel void signs() {
   local long wide_lowest;
   local ulong wide_highest;
   int n = get_local_id(0) - 32;
-  if (n == 0) lowest = highest = unsigned_lowest = unsigned_highest = wide_lowest = wide_highest = 5;
+  if (n == 0)
+    lowest = highest = unsigned_lowest = unsigned_highest = wide_lowest = wide_highest = 5;
   barrier(CLK_LOCAL_MEM_FENCE);
   atomic_min(&lowest, n);
   atomic_max(&highest, n);

@@ -1,6 +1,6 @@
 __global__ void plain() { printf("plain runs\n"); }
 
-__global__ void textured(cudaTextureObject_t texture) { printf("%f\n", tex2D<float>(texture, 0, 0)); }
+__global__ void textured(cudaTextureObject_t image) { printf("%f\n", tex2D<float>(image, 0, 0)); }
 
 __device__ int twice(int n) { return 2 * n; }
 __device__ int thrice(int n) { return 3 * n; }

@@ -31,7 +31,8 @@ struct __BG_DEVICE_PROPERTIES {
       maxThreadsDim[3], maxGridSize[3], clockRate, memoryClockRate, memoryBusWidth, l2CacheSize,
       deviceOverlap, asyncEngineCount, concurrentKernels, kernelExecTimeoutEnabled, integrated,
       canMapHostMemory, computeMode, ECCEnabled, unifiedAddressing, managedMemory,
-      concurrentManagedAccess, cooperativeLaunch, pciBusID, pciDeviceID, pciDomainID;
+      concurrentManagedAccess, cooperativeLaunch, pciBusID, pciDeviceID, pciDomainID,
+      pageableMemoryAccess;
 };
 
 typedef enum API(DeviceAttr) {
@@ -43,7 +44,17 @@ typedef enum API(DeviceAttr) {
   __BG_ATTRIBUTE(ComputeCapabilityMajor), __BG_ATTRIBUTE(ComputeCapabilityMinor),
   __BG_ATTRIBUTE(WarpSize), __BG_ATTRIBUTE(ClockRate), __BG_ATTRIBUTE(MemoryClockRate),
   __BG_ATTRIBUTE(GlobalMemoryBusWidth), __BG_ATTRIBUTE(L2CacheSize), __BG_ATTRIBUTE(ComputeMode),
+  __BG_ATTRIBUTE(Integrated), __BG_ATTRIBUTE(GpuOverlap), __BG_ATTRIBUTE(AsyncEngineCount),
+  __BG_ATTRIBUTE(ConcurrentKernels), __BG_ATTRIBUTE(CooperativeLaunch),
+  __BG_ATTRIBUTE(ManagedMemory), __BG_ATTRIBUTE(CanMapHostMemory),
+  __BG_ATTRIBUTE(MemoryPoolsSupported), __BG_ATTRIBUTE(KernelExecTimeout),
+  __BG_ATTRIBUTE(MaxRegistersPerBlock), __BG_ATTRIBUTE(MaxSharedMemoryPerMultiprocessor),
 } API(DeviceAttribute_t);
+
+enum API(ComputeMode) {
+  API(ComputeModeDefault), API(ComputeModeExclusive), API(ComputeModeProhibited),
+  API(ComputeModeExclusiveProcess),
+};
 
 enum API(Limit) { API(LimitStackSize), API(LimitPrintfFifoSize), API(LimitMallocHeapSize) };
 enum API(FuncCache) {
@@ -58,9 +69,11 @@ STATUS API(GetDeviceCount)(int *), API(GetDevice)(int *), API(SetDevice)(int),
     API(RuntimeGetVersion)(int *), API(DeviceSetLimit)(API(Limit), size_t),
     API(DeviceGetLimit)(size_t *, API(Limit)), API(DeviceSetCacheConfig)(API(FuncCache)),
     API(DeviceCanAccessPeer)(int *, int, int), API(DeviceEnablePeerAccess)(int, unsigned),
+    API(DeviceDisablePeerAccess)(int), API(DeviceGetStreamPriorityRange)(int *, int *),
     API(ProfilerStart)(), API(ProfilerStop)();
 
 // Streams, events and graphs.
+#define CUDART_CB
 typedef struct __bg_stream *API(Stream_t);
 typedef struct __bg_event *API(Event_t);
 typedef struct __bg_graph *API(Graph_t), *API(GraphExec_t), *API(GraphNode_t);
@@ -69,7 +82,7 @@ constexpr API(Stream_t) API(StreamPerThread) = nullptr, API(StreamLegacy) = null
 constexpr unsigned API(StreamDefault) = 0, API(StreamNonBlocking) = 1, API(EventDefault) = 0,
                    API(EventBlockingSync) = 1, API(EventDisableTiming) = 2,
                    API(DeviceScheduleAuto) = 0, API(DeviceScheduleBlockingSync) = 4,
-                   API(DeviceMapHost) = 8;
+                   API(DeviceBlockingSync) = 4, API(DeviceMapHost) = 8;
 enum API(StreamCaptureMode) {
   API(StreamCaptureModeGlobal), API(StreamCaptureModeThreadLocal), API(StreamCaptureModeRelaxed),
 };
@@ -79,6 +92,9 @@ STATUS API(StreamCreate)(API(Stream_t) *), API(StreamCreateWithFlags)(API(Stream
     API(StreamDestroy)(API(Stream_t)), API(StreamSynchronize)(API(Stream_t)),
     API(StreamQuery)(API(Stream_t)),
     API(StreamWaitEvent)(API(Stream_t), API(Event_t), unsigned = 0),
+    API(StreamAddCallback)(API(Stream_t), void (*)(API(Stream_t), STATUS, void *), void *,
+                           unsigned),
+    API(StreamAttachMemAsync)(API(Stream_t), void *, size_t = 0, unsigned = 4),
     API(LaunchHostFunc)(API(Stream_t), void (*)(void *), void *);
 
 STATUS API(EventCreate)(API(Event_t) *, unsigned = 0),
@@ -99,7 +115,8 @@ enum API(MemcpyKind) {
 };
 constexpr unsigned API(HostAllocDefault) = 0, API(HostAllocPortable) = 1, API(HostAllocMapped) = 2,
                    API(HostAllocWriteCombined) = 4, API(HostRegisterDefault) = 0,
-                   API(HostRegisterMapped) = 2, API(MemAttachGlobal) = 1, API(MemAttachHost) = 2;
+                   API(HostRegisterMapped) = 2, API(MemAttachGlobal) = 1, API(MemAttachHost) = 2,
+                   API(MemAttachSingle) = 4;
 constexpr int API(CpuDeviceId) = -1;
 
 // A template that host code calls must have a body if its argument is a type of the file's own.
@@ -140,47 +157,14 @@ struct API(FuncAttributes) {
 };
 
 __BG_GENERIC(LaunchKernel, T, dim3, dim3, void **, size_t = 0, API(Stream_t) = 0)
+__BG_GENERIC(LaunchCooperativeKernel, T, dim3, dim3, void **, size_t = 0, API(Stream_t) = 0)
 __BG_GENERIC(FuncSetAttribute, T, API(FuncAttribute), int)
 __BG_GENERIC(FuncGetAttributes, API(FuncAttributes) *, T)
 __BG_GENERIC(FuncSetCacheConfig, T, API(FuncCache))
 __BG_GENERIC(OccupancyMaxPotentialBlockSize, int *, int *, T, size_t = 0, int = 0)
 __BG_GENERIC(OccupancyMaxActiveBlocksPerMultiprocessor, int *, T, int, size_t)
 
-// Textures and surfaces.
-typedef unsigned long long API(TextureObject_t), API(SurfaceObject_t);
-typedef struct API(Array) *API(Array_t);
-enum API(ChannelFormatKind) {
-  API(ChannelFormatKindSigned), API(ChannelFormatKindUnsigned), API(ChannelFormatKindFloat),
-};
-enum {
-  API(ResourceTypeArray), API(ResourceTypeLinear), API(ResourceTypePitch2D), API(AddressModeWrap),
-  API(AddressModeClamp), API(AddressModeMirror), API(AddressModeBorder), API(FilterModePoint),
-  API(FilterModeLinear), API(ReadModeElementType), API(ReadModeNormalizedFloat),
-  API(ArraySurfaceLoadStore), API(BoundaryModeZero), API(BoundaryModeClamp), API(BoundaryModeTrap),
-};
-struct API(ChannelFormatDesc) { int x, y, z, w; API(ChannelFormatKind) f; };
-struct API(TextureDesc) { int addressMode[3], filterMode, readMode, normalizedCoords; };
-struct API(ResourceDesc) {
-  int resType;
-  union {
-    struct { API(Array_t) array; } array;
-    struct { void *devPtr; API(ChannelFormatDesc) desc; size_t sizeInBytes; } linear;
-    struct { void *devPtr; API(ChannelFormatDesc) desc; size_t width, height, pitchInBytes; } pitch2D;
-  } res;
-};
-
-template <class T> API(ChannelFormatDesc) API(CreateChannelDesc)();
-API(ChannelFormatDesc) API(CreateChannelDesc)(int, int, int, int, API(ChannelFormatKind));
-STATUS API(MallocArray)(API(Array_t) *, const API(ChannelFormatDesc) *, size_t, size_t = 0,
-                        unsigned = 0),
-    API(FreeArray)(API(Array_t)),
-    API(Memcpy2DToArray)(API(Array_t), size_t, size_t, const void *, size_t, size_t, size_t,
-                         API(MemcpyKind)),
-    API(CreateTextureObject)(API(TextureObject_t) *, const API(ResourceDesc) *,
-                             const API(TextureDesc) *, const void *),
-    API(CreateSurfaceObject)(API(SurfaceObject_t) *, const API(ResourceDesc) *),
-    API(DestroyTextureObject)(API(TextureObject_t)),
-    API(DestroySurfaceObject)(API(SurfaceObject_t));
+#include <brilgpu/host_arrays.h>
 
 #pragma pop_macro("API")
 #pragma pop_macro("STATUS")

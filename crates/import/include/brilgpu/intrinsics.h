@@ -40,13 +40,13 @@ __BG_DEVICE unsigned __funnelshift_l(unsigned low, unsigned high, unsigned count
   return __funnelshift_lc(low, high, count % 32);
 }
 
-#define __BG_DOTS(T, signs, Bytes)                                                              \
-  __device__ T __dp4a(T, T, T) __BG_NVVM("idp4a." signs);                                       \
-  __device__ T __bg_dp2a(T, T, bool, T) __BG_NVVM("idp2a." signs);                              \
-  __BG_DEVICE T __dp2a_lo(T x, T y, T sum) { return __bg_dp2a(x, y, false, sum); }              \
-  __BG_DEVICE T __dp2a_hi(T x, T y, T sum) { return __bg_dp2a(x, y, true, sum); }               \
-  __BG_DEVICE T __dp4a(Bytes x, Bytes y, T sum) {                                               \
-    return __dp4a(__builtin_bit_cast(T, x), __builtin_bit_cast(T, y), sum);                     \
+#define __BG_DOTS(T, signs, Bytes)                                                 \
+  __device__ T __dp4a(T, T, T) __BG_NVVM("idp4a." signs);                          \
+  __device__ T __bg_dp2a(T, T, bool, T) __BG_NVVM("idp2a." signs);                 \
+  __BG_DEVICE T __dp2a_lo(T x, T y, T sum) { return __bg_dp2a(x, y, false, sum); } \
+  __BG_DEVICE T __dp2a_hi(T x, T y, T sum) { return __bg_dp2a(x, y, true, sum); }  \
+  __BG_DEVICE T __dp4a(Bytes x, Bytes y, T sum) {                                  \
+    return __dp4a(__builtin_bit_cast(T, x), __builtin_bit_cast(T, y), sum);        \
   }
 __BG_DOTS(int, "s.s", char4)
 __BG_DOTS(unsigned, "u.u", uchar4)
@@ -68,7 +68,7 @@ __device__ float __saturatef(float) __BG_NV(saturatef);
 __device__ float __frsqrt_rn(float) __BG_NV(frsqrt_rn);
 
 // `name_rn`, `_rz`, `_ru` and `_rd`. None is ever fused with another operation.
-#define __BG_ROUNDED(R, name, params)                  \
+#define __BG_ROUNDED(R, name, params)                   \
   __device__ R __##name##_rn params __BG_NV(name##_rn); \
   __device__ R __##name##_rz params __BG_NV(name##_rz); \
   __device__ R __##name##_ru params __BG_NV(name##_ru); \

@@ -13,10 +13,11 @@ template <class T> struct __bg_enable<true, T> { using type = T; };
 template <class R, class A, class B = A>
 using __bg_of_numbers = typename __bg_enable<__is_arithmetic(A) && __is_arithmetic(B), R>::type;
 
-// Defines `namef` for float and `name` for both types. `T` in the parameters is that type.
-#define __BG_MATHS(name, result, params, args)                        \
-  extern "C" __device__ result(float) __nv_##name##f params(float);   \
-  extern "C" __device__ result(double) __nv_##name params(double);    \
+// Defines `namef` for float and `name` for both types. `result` and `params` are macros of
+// the type.
+#define __BG_MATHS(name, result, params, args)                                       \
+  extern "C" __device__ result(float) __nv_##name##f params(float);                  \
+  extern "C" __device__ result(double) __nv_##name params(double);                   \
   __BG_DEVICE result(float) name##f params(float) { return __BG_SINGLE(name) args; } \
   __BG_DEVICE result(float) name params(float) { return __BG_SINGLE(name) args; }    \
   __BG_DEVICE result(double) name params(double) { return __nv_##name args; }
@@ -38,10 +39,10 @@ using __bg_of_numbers = typename __bg_enable<__is_arithmetic(A) && __is_arithmet
 #define __BG_OF_INTEGER(name) \
   template <class A> __BG_DEVICE __bg_of_numbers<double, A> name(A x) { return name((double)x); }
 #define __BG_UNARY(name) __BG_MATHS(name, __BG_T, __BG_X, (x)) __BG_OF_INTEGER(name)
-#define __BG_BINARY(name)                                                                 \
-  __BG_MATHS(name, __BG_T, __BG_X_Y, (x, y))                                              \
-  template <class A, class B> __BG_DEVICE __bg_of_numbers<double, A, B> name(A x, B y) {  \
-    return name((double)x, (double)y);                                                    \
+#define __BG_BINARY(name)                                                                \
+  __BG_MATHS(name, __BG_T, __BG_X_Y, (x, y))                                             \
+  template <class A, class B> __BG_DEVICE __bg_of_numbers<double, A, B> name(A x, B y) { \
+    return name((double)x, (double)y);                                                   \
   }
 
 // With --fast-math these are the approximate intrinsics, as with nvcc's --use_fast_math.
@@ -86,19 +87,19 @@ __BG_MATHS(remquo, __BG_T, __BG_X_Y_OUT_INT, (x, y, out))
 __BG_MATHS(sincospi, __BG_VOID, __BG_X_OUT_OUT, (x, first, second))
 
 // The functions that are made of others, for one type and its suffix.
-#define __BG_DERIVED(T, f)                                                              \
-  __BG_DEVICE long lrint##f(T x) { return llrint(x); }                                  \
-  __BG_DEVICE long lround##f(T x) { return llround(x); }                                \
-  __BG_DEVICE T nan##f(const char *) { return __builtin_nan##f(""); }                   \
-  __BG_DEVICE T norm3d##f(T x, T y, T z) { return hypot(hypot(x, y), z); }              \
-  __BG_DEVICE T norm4d##f(T x, T y, T z, T w) { return hypot(hypot(x, y), hypot(z, w)); } \
-  __BG_DEVICE T rnorm3d##f(T x, T y, T z) { return rhypot(hypot(x, y), z); }            \
+#define __BG_DERIVED(T, f)                                                                  \
+  __BG_DEVICE long lrint##f(T x) { return llrint(x); }                                      \
+  __BG_DEVICE long lround##f(T x) { return llround(x); }                                    \
+  __BG_DEVICE T nan##f(const char *) { return __builtin_nan##f(""); }                       \
+  __BG_DEVICE T norm3d##f(T x, T y, T z) { return hypot(hypot(x, y), z); }                  \
+  __BG_DEVICE T norm4d##f(T x, T y, T z, T w) { return hypot(hypot(x, y), hypot(z, w)); }   \
+  __BG_DEVICE T rnorm3d##f(T x, T y, T z) { return rhypot(hypot(x, y), z); }                \
   __BG_DEVICE T rnorm4d##f(T x, T y, T z, T w) { return rhypot(hypot(x, y), hypot(z, w)); } \
-  __BG_DEVICE T pow(T x, int n) { return powi(x, n); }                                  \
-  __BG_DEVICE T abs(T x) { return fabs(x); }                                            \
-  __BG_DEVICE bool isnan(T x) { return x != x; }                                        \
-  __BG_DEVICE bool isinf(T x) { return fabs(x) == __builtin_inf##f(); }                 \
-  __BG_DEVICE bool isfinite(T x) { return fabs(x) < __builtin_inf##f(); }               \
+  __BG_DEVICE T pow(T x, int n) { return powi(x, n); }                                      \
+  __BG_DEVICE T abs(T x) { return fabs(x); }                                                \
+  __BG_DEVICE bool isnan(T x) { return x != x; }                                            \
+  __BG_DEVICE bool isinf(T x) { return fabs(x) == __builtin_inf##f(); }                     \
+  __BG_DEVICE bool isfinite(T x) { return fabs(x) < __builtin_inf##f(); }                   \
   __BG_DEVICE bool signbit(T x) { return copysign((T)1, x) < 0; }
 __BG_DERIVED(float, f)
 __BG_DERIVED(double, )
@@ -111,19 +112,19 @@ __BG_DEVICE long labs(long x) { return abs(x); }
 __BG_DEVICE long long llabs(long long x) { return abs(x); }
 
 // A signed and an unsigned integer are compared as unsigned.
-#define __BG_MIN_MAX(T, A, B)                                                        \
-  __BG_BOTH T min(A x, B y) { return __builtin_elementwise_min((T)x, (T)y); }        \
+#define __BG_MIN_MAX(T, A, B)                                                 \
+  __BG_BOTH T min(A x, B y) { return __builtin_elementwise_min((T)x, (T)y); } \
   __BG_BOTH T max(A x, B y) { return __builtin_elementwise_max((T)x, (T)y); }
-#define __BG_MIN_MAX_OF_PAIR(Narrow, Wide)                                           \
-  __BG_MIN_MAX(Narrow, Narrow, Narrow) __BG_MIN_MAX(Wide, Wide, Wide)                \
+#define __BG_MIN_MAX_OF_PAIR(Narrow, Wide)                            \
+  __BG_MIN_MAX(Narrow, Narrow, Narrow) __BG_MIN_MAX(Wide, Wide, Wide) \
   __BG_MIN_MAX(Wide, Narrow, Wide) __BG_MIN_MAX(Wide, Wide, Narrow)
 __BG_MIN_MAX_OF_PAIR(int, unsigned)
 __BG_MIN_MAX_OF_PAIR(long, unsigned long)
 __BG_MIN_MAX_OF_PAIR(long long, unsigned long long)
 __BG_MIN_MAX_OF_PAIR(float, double)
 
-#define __BG_NAMED_MIN_MAX(prefix, T)                          \
-  __BG_BOTH T prefix##min(T x, T y) { return min(x, y); }      \
+#define __BG_NAMED_MIN_MAX(prefix, T)                     \
+  __BG_BOTH T prefix##min(T x, T y) { return min(x, y); } \
   __BG_BOTH T prefix##max(T x, T y) { return max(x, y); }
 __BG_NAMED_MIN_MAX(u, unsigned)
 __BG_NAMED_MIN_MAX(ll, long long)

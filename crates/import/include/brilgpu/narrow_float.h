@@ -32,8 +32,8 @@ __BG_DEVICE __BG_H __BG_NAME(__float2, _rz)(float x) { return __BG_NARROW(rtz)(x
 __BG_DEVICE __BG_H __BG_NAME(__float2, _ru)(float x) { return __BG_NARROW(rtp)(x); }
 __BG_DEVICE __BG_H __BG_NAME(__float2, _rd)(float x) { return __BG_NARROW(rtn)(x); }
 
-#define __BG_TO_INTEGERS(mode)                                                                \
-  __BG_DEVICE int __BG_NAME(__, 2int_##mode)(__BG_H h) { return __float2int_##mode(h); }      \
+#define __BG_TO_INTEGERS(mode)                                                                  \
+  __BG_DEVICE int __BG_NAME(__, 2int_##mode)(__BG_H h) { return __float2int_##mode(h); }        \
   __BG_DEVICE unsigned __BG_NAME(__, 2uint_##mode)(__BG_H h) { return __float2uint_##mode(h); } \
   __BG_DEVICE long long __BG_NAME(__, 2ll_##mode)(__BG_H h) { return __float2ll_##mode(h); }
 __BG_TO_INTEGERS(rn) __BG_TO_INTEGERS(rz) __BG_TO_INTEGERS(ru) __BG_TO_INTEGERS(rd)
@@ -43,9 +43,9 @@ __BG_BOTH __BG_H __BG_NAME(__short2, _rn)(short n) { return (float)n; }
 __BG_BOTH __BG_H __BG_NAME(__ushort2, _rn)(unsigned short n) { return (float)n; }
 
 __BG_BOTH short __BG_NAME(__, _as_short)(__BG_H h) { return __builtin_bit_cast(short, h); }
-__BG_BOTH unsigned short __BG_NAME(__, _as_ushort)(__BG_H h) { return __builtin_bit_cast(short, h); }
+__BG_BOTH uint16_t __BG_NAME(__, _as_ushort)(__BG_H h) { return __builtin_bit_cast(short, h); }
 __BG_BOTH __BG_H __BG_NAME(__short_as_, )(short n) { return __builtin_bit_cast(__BG_H, n); }
-__BG_BOTH __BG_H __BG_NAME(__ushort_as_, )(unsigned short n) { return __builtin_bit_cast(__BG_H, n); }
+__BG_BOTH __BG_H __BG_NAME(__ushort_as_, )(uint16_t n) { return __builtin_bit_cast(__BG_H, n); }
 
 // Making pairs and taking them apart.
 __BG_BOTH __BG_H2 __BG_NAME(make_, 2)(__BG_H x, __BG_H y) { return {x, y}; }
@@ -66,11 +66,11 @@ __BG_BOTH __BG_H2 __BG_NAME(__highs2, 2)(__BG_H2 a, __BG_H2 b) { return {a.y, b.
 __BG_BOTH __BG_H2 __lowhigh2highlow(__BG_H2 v) { return {v.y, v.x}; }
 
 // Each of these defines a function of single values, and another that maps it over pairs.
-#define __BG_MAP1(name, pair_name, formula)                   \
-  __BG_DEVICE __BG_H name(__BG_H a) { return formula; }       \
+#define __BG_MAP1(name, pair_name, formula)             \
+  __BG_DEVICE __BG_H name(__BG_H a) { return formula; } \
   __BG_DEVICE __BG_H2 pair_name(__BG_H2 a) { return {name(a.x), name(a.y)}; }
-#define __BG_MAP2(where, name, pair_name, formula)            \
-  where __BG_H name(__BG_H a, __BG_H b) { return formula; }   \
+#define __BG_MAP2(where, name, pair_name, formula)          \
+  where __BG_H name(__BG_H a, __BG_H b) { return formula; } \
   where __BG_H2 pair_name(__BG_H2 a, __BG_H2 b) { return {name(a.x, b.x), name(a.y, b.y)}; }
 #define __BG_MAP3(name, pair_name, formula)                                 \
   __BG_DEVICE __BG_H name(__BG_H a, __BG_H b, __BG_H c) { return formula; } \
@@ -79,12 +79,12 @@ __BG_BOTH __BG_H2 __lowhigh2highlow(__BG_H2 v) { return {v.y, v.x}; }
   }
 
 // Arithmetic. A float has over twice the digits, so rounding to it first changes no result.
-#define __BG_ARITHMETIC(op, name, pair_name)                                                  \
-  __BG_MAP2(__BG_BOTH, name, pair_name, (float)a op (float)b)                                 \
-  __BG_MAP2(__BG_BOTH, name##_rn, pair_name##_rn, name(a, b))                                 \
-  __BG_MAP2(__BG_DEVICE, name##_sat, pair_name##_sat, __saturatef(name(a, b)))                \
-  __BG_MAP2(__BG_BOTH, operator op, operator op, name(a, b))                                  \
-  __BG_BOTH __BG_H &operator op##=(__BG_H &a, __BG_H b) { return a = a op b; }                \
+#define __BG_ARITHMETIC(op, name, pair_name)                                   \
+  __BG_MAP2(__BG_BOTH, name, pair_name, (float)a op (float)b)                  \
+  __BG_MAP2(__BG_BOTH, name##_rn, pair_name##_rn, name(a, b))                  \
+  __BG_MAP2(__BG_DEVICE, name##_sat, pair_name##_sat, __saturatef(name(a, b))) \
+  __BG_MAP2(__BG_BOTH, operator op, operator op, name(a, b))                   \
+  __BG_BOTH __BG_H &operator op##=(__BG_H &a, __BG_H b) { return a = a op b; } \
   __BG_BOTH __BG_H2 &operator op##=(__BG_H2 &a, __BG_H2 b) { return a = a op b; }
 __BG_ARITHMETIC(+, __hadd, __hadd2)
 __BG_ARITHMETIC(-, __hsub, __hsub2)
@@ -108,16 +108,16 @@ __BG_IN_FLOAT(floor) __BG_IN_FLOAT(ceil) __BG_IN_FLOAT(trunc) __BG_IN_FLOAT(rint
 
 // Comparisons are false on NaN, and true on it with `u`. Of pairs, `__heq2` gives 1 or 0 for each
 // half, and `__hbeq2` tells whether both hold.
-#define __BG_COMPARISON(name, formula)                                                          \
-  __BG_BOTH bool __h##name(__BG_H a, __BG_H b) { float x = a, y = b; return formula; }          \
-  __BG_BOTH __BG_H2 __h##name##2(__BG_H2 a, __BG_H2 b) {                                        \
-    return {(float)__h##name(a.x, b.x), (float)__h##name(a.y, b.y)};                            \
-  }                                                                                             \
-  __BG_BOTH bool __hb##name##2(__BG_H2 a, __BG_H2 b) {                                          \
-    return __h##name(a.x, b.x) && __h##name(a.y, b.y);                                          \
+#define __BG_COMPARISON(name, formula)                                                 \
+  __BG_BOTH bool __h##name(__BG_H a, __BG_H b) { float x = a, y = b; return formula; } \
+  __BG_BOTH __BG_H2 __h##name##2(__BG_H2 a, __BG_H2 b) {                               \
+    return {(float)__h##name(a.x, b.x), (float)__h##name(a.y, b.y)};                   \
+  }                                                                                    \
+  __BG_BOTH bool __hb##name##2(__BG_H2 a, __BG_H2 b) {                                 \
+    return __h##name(a.x, b.x) && __h##name(a.y, b.y);                                 \
   }
-#define __BG_RELATION(op, name)                                                                 \
-  __BG_BOTH bool operator op(__BG_H a, __BG_H b) { return __h##name(a, b); }                    \
+#define __BG_RELATION(op, name)                                              \
+  __BG_BOTH bool operator op(__BG_H a, __BG_H b) { return __h##name(a, b); } \
   __BG_BOTH bool operator op(__BG_H2 a, __BG_H2 b) { return __hb##name##2(a, b); }
 __BG_COMPARISON(eq, x == y) __BG_COMPARISON(equ, !(x < y || x > y)) __BG_RELATION(==, eq)
 __BG_COMPARISON(ne, x < y || x > y) __BG_COMPARISON(neu, x != y) __BG_RELATION(!=, neu)
@@ -137,12 +137,12 @@ __BG_DEVICE __BG_H2 atomicAdd(__BG_H2 *p, __BG_H2 v) {
   return {atomicAdd(&p->x, v.x), atomicAdd(&p->y, v.y)};
 }
 
-#define __BG_NARROW_SHUFFLE(name, Lane)                                                         \
-  __BG_DEVICE __BG_H2 name(__bg_mask mask, __BG_H2 v, Lane lane, int width = warpSize) {        \
-    return __builtin_bit_cast(__BG_H2, name(mask, __builtin_bit_cast(int, v), lane, width));    \
-  }                                                                                             \
-  __BG_DEVICE __BG_H name(__bg_mask mask, __BG_H v, Lane lane, int width = warpSize) {          \
-    return name(mask, __BG_H2(v, v), lane, width).x;                                            \
+#define __BG_NARROW_SHUFFLE(name, Lane)                                                      \
+  __BG_DEVICE __BG_H2 name(__bg_mask mask, __BG_H2 v, Lane lane, int width = warpSize) {     \
+    return __builtin_bit_cast(__BG_H2, name(mask, __builtin_bit_cast(int, v), lane, width)); \
+  }                                                                                          \
+  __BG_DEVICE __BG_H name(__bg_mask mask, __BG_H v, Lane lane, int width = warpSize) {       \
+    return name(mask, __BG_H2(v, v), lane, width).x;                                         \
   }
 __BG_NARROW_SHUFFLE(__shfl_sync, int) __BG_NARROW_SHUFFLE(__shfl_xor_sync, int)
 __BG_NARROW_SHUFFLE(__shfl_up_sync, unsigned) __BG_NARROW_SHUFFLE(__shfl_down_sync, unsigned)

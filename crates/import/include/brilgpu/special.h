@@ -34,8 +34,8 @@ __BG_DEVICE double normcdf(double x) {
   return erfc(t) / 2 * (t > 1 && t < 30 ? 1 - 2 * t * lost : 1);
 }
 
-#define __BG_THROUGH_DOUBLE(name)                                 \
-  __BG_DEVICE float name##f(float x) { return name((double)x); }  \
+#define __BG_THROUGH_DOUBLE(name)                                \
+  __BG_DEVICE float name##f(float x) { return name((double)x); } \
   __BG_DEVICE float name(float x) { return name((double)x); }
 __BG_THROUGH_DOUBLE(erfinv) __BG_THROUGH_DOUBLE(erfcinv)
 __BG_THROUGH_DOUBLE(normcdf) __BG_THROUGH_DOUBLE(normcdfinv)

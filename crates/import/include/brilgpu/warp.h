@@ -35,33 +35,33 @@ __BG_DEVICE int __all(int vote) { return __all_sync(-1, vote); }
 
 // A shuffle's last operand has the lane bits that pick a segment in its second byte, and a bound
 // on the source in its first. Wider values go in two halves.
-#define __BG_SHUFFLE(name, mode, Lane, bound)                                                    \
-  __device__ int __bg_##mode(unsigned, int, int, int) __BG_NVVM("shfl.sync." #mode ".i32");      \
-  __device__ float __bg_##mode(unsigned, float, int, int) __BG_NVVM("shfl.sync." #mode ".f32");  \
-  __BG_DEVICE long long __bg_##mode(unsigned mask, long long v, int lane, int control) {         \
-    unsigned low = __bg_##mode(mask, (int)v, lane, control);                                     \
-    unsigned long long high = __bg_##mode(mask, (int)(v >> 32), lane, control);                  \
-    return high << 32 | low;                                                                     \
-  }                                                                                              \
-  __BG_SHUFFLE_OF(name, mode, Lane, bound, int, int)                                             \
-  __BG_SHUFFLE_OF(name, mode, Lane, bound, unsigned, int)                                        \
-  __BG_SHUFFLE_OF(name, mode, Lane, bound, float, float)                                         \
-  __BG_SHUFFLE_OF(name, mode, Lane, bound, long, long long)                                      \
-  __BG_SHUFFLE_OF(name, mode, Lane, bound, unsigned long, long long)                             \
-  __BG_SHUFFLE_OF(name, mode, Lane, bound, long long, long long)                                 \
-  __BG_SHUFFLE_OF(name, mode, Lane, bound, unsigned long long, long long)                        \
-  __BG_SHUFFLE_OF(name, mode, Lane, bound, double, long long)                                    \
-  template <class T>                                                                             \
-  __BG_DEVICE auto name(T v, Lane lane, int width = warpSize)                                    \
-      -> decltype(name##_sync(-1, v, lane, width)) {                                             \
-    return name##_sync(-1, v, lane, width);                                                      \
+#define __BG_SHUFFLE(name, mode, Lane, bound)                                                   \
+  __device__ int __bg_##mode(unsigned, int, int, int) __BG_NVVM("shfl.sync." #mode ".i32");     \
+  __device__ float __bg_##mode(unsigned, float, int, int) __BG_NVVM("shfl.sync." #mode ".f32"); \
+  __BG_DEVICE long long __bg_##mode(unsigned mask, long long v, int lane, int control) {        \
+    unsigned low = __bg_##mode(mask, (int)v, lane, control);                                    \
+    unsigned long long high = __bg_##mode(mask, (int)(v >> 32), lane, control);                 \
+    return high << 32 | low;                                                                    \
+  }                                                                                             \
+  __BG_SHUFFLE_OF(name, mode, Lane, bound, int, int)                                            \
+  __BG_SHUFFLE_OF(name, mode, Lane, bound, unsigned, int)                                       \
+  __BG_SHUFFLE_OF(name, mode, Lane, bound, float, float)                                        \
+  __BG_SHUFFLE_OF(name, mode, Lane, bound, long, long long)                                     \
+  __BG_SHUFFLE_OF(name, mode, Lane, bound, unsigned long, long long)                            \
+  __BG_SHUFFLE_OF(name, mode, Lane, bound, long long, long long)                                \
+  __BG_SHUFFLE_OF(name, mode, Lane, bound, unsigned long long, long long)                       \
+  __BG_SHUFFLE_OF(name, mode, Lane, bound, double, long long)                                   \
+  template <class T>                                                                            \
+  __BG_DEVICE auto name(T v, Lane lane, int width = warpSize)                                   \
+      -> decltype(name##_sync(-1, v, lane, width)) {                                            \
+    return name##_sync(-1, v, lane, width);                                                     \
   }
 
-#define __BG_SHUFFLE_OF(name, mode, Lane, bound, T, Bits)                                        \
-  __BG_DEVICE T name##_sync(__bg_mask mask, T v, Lane lane, int width = warpSize) {              \
-    int control = (warpSize - width) << 8 | bound;                                               \
-    return __builtin_bit_cast(T, __bg_##mode(mask, __builtin_bit_cast(Bits, v),                  \
-                                             __BG_SOURCE(mode, lane), control));                 \
+#define __BG_SHUFFLE_OF(name, mode, Lane, bound, T, Bits)                           \
+  __BG_DEVICE T name##_sync(__bg_mask mask, T v, Lane lane, int width = warpSize) { \
+    int control = (warpSize - width) << 8 | bound;                                  \
+    return __builtin_bit_cast(T, __bg_##mode(mask, __builtin_bit_cast(Bits, v),     \
+                                             __BG_SOURCE(mode, lane), control));    \
   }
 
 // Beyond the warp, a distance wraps in CUDA. In HIP the lane keeps its own value.
@@ -78,20 +78,21 @@ __BG_SHUFFLE(__shfl_up, up, unsigned, 0)
 __BG_SHUFFLE(__shfl_down, down, unsigned, 31)
 __BG_SHUFFLE(__shfl_xor, bfly, int, 31)
 
-#define __BG_MATCH(T, Bits)                                                      \
-  __BG_DEVICE __bg_mask __match_any_sync(__bg_mask mask, T key) {                \
-    return __bg_match(mask, __builtin_bit_cast(Bits, key));                      \
-  }                                                                              \
-  __BG_DEVICE __bg_mask __match_all_sync(__bg_mask mask, T key, int *same) {     \
-    __bg_mask peers = __match_any_sync(mask, key);                               \
-    *same = peers == __ballot_sync(mask, true);                                  \
-    return *same ? peers : 0;                                                    \
+#define __BG_MATCH(T, Bits)                                                  \
+  __BG_DEVICE __bg_mask __match_any_sync(__bg_mask mask, T key) {            \
+    return __bg_match(mask, __builtin_bit_cast(Bits, key));                  \
+  }                                                                          \
+  __BG_DEVICE __bg_mask __match_all_sync(__bg_mask mask, T key, int *same) { \
+    __bg_mask peers = __match_any_sync(mask, key);                           \
+    *same = peers == __ballot_sync(mask, true);                              \
+    return *same ? peers : 0;                                                \
   }
 __BG_MATCH(int, int) __BG_MATCH(unsigned, int) __BG_MATCH(float, int)
 __BG_MATCH(long, long long) __BG_MATCH(unsigned long, long long) __BG_MATCH(double, long long)
 __BG_MATCH(long long, long long) __BG_MATCH(unsigned long long, long long)
 
-#define __BG_REDUX(how) __device__ int __bg_redux_##how(int, unsigned) __BG_NVVM("redux.sync." #how);
+#define __BG_REDUX(how) \
+  __device__ int __bg_redux_##how(int, unsigned) __BG_NVVM("redux.sync." #how);
 __BG_REDUX(add) __BG_REDUX(min) __BG_REDUX(max) __BG_REDUX(umin) __BG_REDUX(umax)
 __BG_REDUX(and) __BG_REDUX(or) __BG_REDUX(xor)
 

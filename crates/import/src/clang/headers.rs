@@ -11,8 +11,8 @@ macro_rules! embed {
 const HEADERS: &[(&str, &str)] = embed! {
     "cuda_runtime.h" "cuda_fp16.h" "cuda_bf16.h" "cooperative_groups.h" "math_constants.h"
     "hip/hip_runtime.h" "brilgpu/atomics.h" "brilgpu/device.h" "brilgpu/group.h" "brilgpu/host.h"
-    "brilgpu/intrinsics.h" "brilgpu/libc.h" "brilgpu/maths.h" "brilgpu/narrow_float.h"
-    "brilgpu/qualifiers.h" "brilgpu/special.h" "brilgpu/textures.h"
+    "brilgpu/host_arrays.h" "brilgpu/intrinsics.h" "brilgpu/libc.h" "brilgpu/maths.h"
+    "brilgpu/narrow_float.h" "brilgpu/qualifiers.h" "brilgpu/special.h" "brilgpu/textures.h"
     "brilgpu/vectors.h" "brilgpu/warp.h"
 };
 
