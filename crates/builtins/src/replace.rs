@@ -30,8 +30,8 @@ impl Use {
     }
 }
 
-/// `libraries` are files with their identities, as for [`link`]. Where two define one builtin, the
-/// later wins. This comes before [`link`](crate::link).
+/// `libraries` are files with their identities, as for [`link()`]. Where two define one builtin, the
+/// later wins. This comes before [`link`](crate::link()).
 pub fn replace(
     module: &mut Module,
     mut libraries: Vec<(String, ast::Program)>,

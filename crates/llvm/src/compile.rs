@@ -105,6 +105,10 @@ impl TargetMachine {
         if options.vectorizers == Vectorizers::Slp {
             run("function(slp-vectorizer,vector-combine,early-cse,adce)")?;
         }
+        // A faulty pass would otherwise crash the code generator, or the code.
+        if options.verify {
+            module.verify()?;
+        }
         Ok(module)
     }
 }

@@ -81,7 +81,7 @@ impl TileEmitter<'_, '_> {
     }
 
     pub fn pointer_to_int(&mut self, value: ssa::Value, pointer: &Value) -> Value {
-        let address = self.e.b.convert(CastOp::PtrToInt, pointer, &llvm::Type::I64);
+        let address = self.e.b.address_of(pointer);
         let space = self.region.origin(self.function[value].args[0]).space;
         let number = self.through_window(&address, space, true);
         self.e.b.convert(CastOp::Trunc, &number, &llvm_type(self.function.ty(value)))

@@ -54,6 +54,10 @@ fn native(
             let count = b.with(BinaryOp::And, y, i64::from(operand.bits()) - 1);
             return b.binary(op, x, &count);
         }
+        Some(Form::Compare(predicate)) if operand.is_pointer() => {
+            let [x, y] = [x, y].map(|pointer| b.address_of(pointer));
+            return b.icmp(predicate, &x, &y);
+        }
         Some(Form::Compare(predicate)) => return b.icmp(predicate, x, y),
         Some(Form::CompareFloats(predicate)) => return b.fcmp(predicate, x, y),
         Some(Form::Cast(op)) => return b.convert(op, x, &to),

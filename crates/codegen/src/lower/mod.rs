@@ -42,6 +42,8 @@ pub(crate) trait Build {
     fn convert(&mut self, op: CastOp, value: &Value, to: &llvm::Type) -> Value;
     /// An intrinsic whose operands and result have one type.
     fn apply(&mut self, intrinsic: &str, args: &[Value]) -> Value;
+    /// The address in a pointer, as an `i64`.
+    fn address_of(&mut self, pointer: &Value) -> Value;
     fn pack(&mut self, ty: Type, value: &Value) -> Value;
     fn unpack(&mut self, ty: Type, stored: &Value) -> Value;
     /// The value's bits, zero-extended to 64.
@@ -68,6 +70,18 @@ impl Build for FunctionBuilder<'_> {
 
     fn apply(&mut self, intrinsic: &str, args: &[Value]) -> Value {
         self.intrinsic(intrinsic, [&args[0].ty], &args[0].ty, args)
+    }
+
+    fn address_of(&mut self, pointer: &Value) -> Value {
+        let address = self.convert(CastOp::PtrToInt, pointer, &llvm::Type::I64);
+        if pointer.ty.lanes().is_none() {
+            return address;
+        }
+        // LLVM 22 writes invalid code when it simplifies a comparison of two vectors of pointers
+        // with one base. A fence, which emits nothing, hides where they came from.
+        let disguised = self.convert(CastOp::BitCast, &address, &llvm::Type::F64);
+        let fenced = self.apply("llvm.arithmetic.fence", &[disguised]);
+        self.convert(CastOp::BitCast, &fenced, &llvm::Type::I64)
     }
 
     fn pack(&mut self, ty: Type, value: &Value) -> Value {

@@ -26,7 +26,7 @@ pub fn per_axis(callee: &Callee, code: Opcode) -> Option<Builtin> {
 }
 
 /// Past the third axis, a size is 1 and a place is 0.
-fn along_given(b: &mut Builder, code: Opcode, given: &Operand, ty: Type) -> Operand {
+pub fn along_given(b: &mut Builder, code: Opcode, given: &Operand, ty: Type) -> Operand {
     if let Some(axis @ 0..3) = given.bits {
         return along(b, code, axis as u8, ty);
     }
