@@ -20,6 +20,8 @@ pub struct KernelParam {
     pub ty: Type,
     /// Where it lies when the parameters are laid out as a C struct.
     pub offset: u64,
+    /// Padding before a member of a struct, besides what aligns it.
+    pub gap: u64,
     pub restrict: bool,
     /// The alignment promised for what a pointer points at.
     pub pointee_align: Option<u64>,
@@ -58,7 +60,8 @@ impl Kernel {
             aggregate.offset = end.next_multiple_of(aggregate.align);
             end = aggregate.offset;
             for member in &mut self.params[aggregate.members.clone()] {
-                member.offset = end.next_multiple_of(member.ty.size().min(aggregate.align));
+                member.offset =
+                    (end + member.gap).next_multiple_of(member.ty.size().min(aggregate.align));
                 end = member.offset + member.ty.size();
             }
             (index, end) = (aggregate.members.end, end.next_multiple_of(aggregate.align));

@@ -67,7 +67,11 @@ fn markers(
     names: &mut Names,
 ) -> Vec<ast::Item> {
     let kernel = module[id].kernel().expect("only kernels are compiled");
-    let mut instrs = Vec::new();
+    let lists_params = |instr: &&ast::Instr| {
+        let codes = [Opcode::ParamRestrict, Opcode::ParamStruct, Opcode::ParamVector];
+        codes.iter().any(|code| instr.op.starts_with(code.info().name))
+    };
+    let mut instrs: Vec<_> = source.instrs().filter(lists_params).cloned().collect();
     let mut mark = |code: Opcode, mut args: Vec<String>, numbers: &[u64]| {
         for &number in numbers {
             args.push(names.fresh("n"));
@@ -89,16 +93,11 @@ fn markers(
         param
             .pointee_align
             .inspect(|&align| mark(Opcode::ParamAligned, vec![written.name.clone()], &[align]));
+        if param.gap > 0 {
+            mark(Opcode::ParamGap, vec![written.name.clone()], &[param.gap]);
+        }
     }
-    let lists_params = |instr: &&ast::Instr| {
-        let codes = [Opcode::ParamRestrict, Opcode::ParamStruct, Opcode::ParamVector];
-        codes.iter().any(|code| instr.op.starts_with(code.info().name))
-    };
-    instrs
-        .into_iter()
-        .chain(source.instrs().filter(lists_params).cloned())
-        .map(ast::Item::Instr)
-        .collect()
+    instrs.into_iter().map(ast::Item::Instr).collect()
 }
 
 /// Writes each value's shape as a wrapper around its type: `rows<stride.4<ptr<f32>>>`.

@@ -150,7 +150,7 @@ fn describe(kernel: &KernelInfo) -> String {
     }
     for AggregateInfo { kind, params, offset, size, align } in &kernel.aggregates {
         rows.push([
-            format!("{kind} of {}", params.join(", ")),
+            format!("{kind} of {} to {}", params[0], params[params.len() - 1]),
             format!("at byte {offset}, {size} bytes, aligned to {align}"),
         ]);
     }

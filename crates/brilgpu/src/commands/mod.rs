@@ -69,14 +69,21 @@ fn check(module: &Module) -> Result<(), Failure> {
 fn find_kernel(module: &Module, name: &str) -> Result<FuncId, Failure> {
     let name = name.strip_prefix('@').filter(|_| module.find(name).is_none()).unwrap_or(name);
     let by_plain_name = || module.find(&brilgpu_import::llvm::plain_name(name)?);
-    module.find(name).or_else(by_plain_name).filter(|&id| module[id].kernel().is_some()).ok_or_else(
-        || {
+    let unspaced = |name: &str| name.replace(' ', "");
+    let however_spaced = || {
+        module.kernels().find(|(_, f, _)| unspaced(&f.name) == unspaced(name)).map(|(id, ..)| id)
+    };
+    module
+        .find(name)
+        .or_else(by_plain_name)
+        .or_else(however_spaced)
+        .filter(|&id| module[id].kernel().is_some())
+        .ok_or_else(|| {
             let names: Vec<String> =
                 module.kernels().map(|(_, function, _)| format!("`@{}`", function.name)).collect();
             let others = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
             Failure::refusal(format!("there is no kernel `@{name}`; the module has {others}"))
-        },
-    )
+        })
 }
 
 fn milliseconds(duration: std::time::Duration) -> f64 {

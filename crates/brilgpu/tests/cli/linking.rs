@@ -124,3 +124,19 @@ fn a_wrong_device_library_is_refused() {
         folder.brilgpu("check k.sexp --device-lib lib.sexp").fails(1, message);
     }
 }
+
+#[test]
+fn a_struct_by_value_has_no_parameters_for_its_padding() {
+    let source = r#"
+        target triple = "spir64"
+        %S = type { i8, <3 x float>, i8, <2 x i16> }
+        define spir_kernel void @k(ptr byval(%S) align 16 %s) { ret void }"#;
+    let folder = Folder::with(&[("k.ll", source)]);
+    let info: serde_json::Value =
+        serde_json::from_str(&folder.brilgpu("info k.ll --json").succeeds()).unwrap();
+    let kernel = &info["kernels"][0];
+    let offsets: Vec<_> =
+        kernel["params"].as_array().unwrap().iter().map(|param| &param["offset"]).collect();
+    assert_eq!(offsets, [0, 16, 20, 24, 32, 36, 38]);
+    assert_eq!(kernel["params_bytes"], 48);
+}

@@ -86,11 +86,24 @@ impl Translator<'_> {
             None => {}
             Some(_) if is_vector => self.b.effect(Opcode::ParamVector, &values),
             Some(natural) => {
-                let align = (align != natural).then_some(align as u16);
-                self.b.effect(Op { align, ..Opcode::ParamStruct.into() }, &values);
+                let stated = (align != natural).then_some(align as u16);
+                self.b.effect(Op { align: stated, ..Opcode::ParamStruct.into() }, &values);
+                self.mark_gaps(&members, &values, align);
             }
         }
         Ok((members, values))
+    }
+
+    /// States the padding that aligning each member does not give.
+    fn mark_gaps(&mut self, members: &[Part], values: &[Operand], align: u64) {
+        let mut end = 0u64;
+        for (member, value) in members.iter().zip(values) {
+            if end.next_multiple_of(member.ty.size().min(align)) != member.offset() {
+                let bytes = self.b.constant(Type::INT, member.offset() - end);
+                self.b.effect(Opcode::ParamGap, [value, &bytes]);
+            }
+            end = member.end() / 8;
+        }
     }
 
     fn requirements(&mut self) -> Refusable<()> {
@@ -126,18 +139,15 @@ impl Translator<'_> {
     }
 }
 
-/// The members of a `param.struct` whose natural layout puts each of these parts in its place.
+/// The members of a `param.struct` for these parts. One that is misaligned is taken as bytes.
 fn members(parts: &[Part], size: u64, align: u64) -> Vec<Part> {
     let bytes = |range: std::ops::Range<u64>| range.map(|offset| Part::whole(Type::I8, offset * 8));
     let (mut members, mut end) = (Vec::new(), 0u64);
     for cell in cells(parts) {
         let (own_align, cell_end) = (cell.ty.size().min(align), cell.end() / 8);
         if !cell.offset().is_multiple_of(own_align) {
-            members.extend(bytes(end..cell_end));
+            members.extend(bytes(cell.offset()..cell_end));
         } else {
-            if end.next_multiple_of(own_align) != cell.offset() {
-                members.extend(bytes(end..cell.offset()));
-            }
             let space = cell.ty.space().filter(|&space| space != Space::Shared);
             members.push(Part { ty: cell.ty.in_space(launchable(space)), ..cell });
         }

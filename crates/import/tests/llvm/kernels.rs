@@ -24,8 +24,8 @@ fn aggregates_lie_where_the_source_put_them() {
         ("i8, ptr byval(<{i8, i32}>) align 1", "i8@0 i8@1 i32@2", 6),
         ("i8, ptr byval(<{i8, i16, i8}>) align 4", "i8@0 i8@4 i8@5 i8@6 i8@7", 8),
         ("i8, ptr byval({i32}) align 16, i8", "i8@0 i32@16 i8@32", 33),
-        ("{{i32, i16}, i16}", "i32@0 i16@4 i8@6 i8@7 i16@8", 12),
-        ("{i8, <2 x i16>}, i1", "i8@0 i8@1 i8@2 i8@3 i16@4 i16@6 bool@8", 9),
+        ("{{i32, i16}, i16}", "i32@0 i16@4 i16@8", 12),
+        ("{i8, <2 x i16>}, i1", "i8@0 i16@4 i16@6 bool@8", 9),
         ("ptr byval({ptr addrspace(4), ptr addrspace(1)}), {}", "ptr<i8>@0 ptr.global<i8>@8", 16),
     ] {
         assert_eq!(layout(params), (expected.to_owned(), size), "{params}");

@@ -33,8 +33,9 @@ pub(super) fn classify(function: &mut Function, errors: &mut Errors) {
             (Opcode::ParamStruct | Opcode::ParamVector, Some(kernel)) => {
                 aggregate(kernel, function, instr)
             }
+            (Opcode::ParamGap, Some(kernel)) => gap(kernel, function, instr, operands),
             (Opcode::Specialize | Opcode::ParamRestrict | Opcode::ParamAligned, None)
-            | (Opcode::ParamStruct | Opcode::ParamVector, None) => {
+            | (Opcode::ParamStruct | Opcode::ParamVector | Opcode::ParamGap, None) => {
                 Err(format!("`{}` applies only to a kernel's parameters", instr.op))
             }
             _ => Ok(()),
@@ -60,7 +61,14 @@ fn start_kernel(function: &Function, errors: &mut Errors) -> Kernel {
             let name = &function.vars[var].name;
             errors.report(&function.position, format!("no launch can pass `{name}`, a `{ty}`"));
         }
-        KernelParam { ty, offset: 0, restrict: false, pointee_align: None, specialized: false }
+        KernelParam {
+            ty,
+            offset: 0,
+            gap: 0,
+            restrict: false,
+            pointee_align: None,
+            specialized: false,
+        }
     };
     Kernel { params: function.params.iter().map(param).collect(), ..Kernel::default() }
 }
@@ -133,6 +141,24 @@ fn describe_pointers(
         }
         param.restrict = true;
     }
+    Ok(())
+}
+
+fn gap(
+    kernel: &mut Kernel,
+    function: &Function,
+    instr: &Instr,
+    operands: &[Constancy],
+) -> Result<(), String> {
+    let index = param_index(function, instr, instr.args[0])?;
+    let holds_it =
+        |whole: &Aggregate| whole.kind == AggregateKind::Struct && whole.members.contains(&index);
+    if !kernel.aggregates.iter().any(holds_it) {
+        return Err("`param.gap` needs a member of an earlier `param.struct`".to_owned());
+    }
+    let bytes =
+        known_index(function, instr, operands, 1).and_then(|bytes| u16::try_from(bytes).ok());
+    kernel.params[index].gap = bytes.ok_or("a gap is a constant from 0 to 65535")?.into();
     Ok(())
 }
 

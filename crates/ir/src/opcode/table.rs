@@ -473,6 +473,7 @@ opcodes! {
         ParamRestrict "param.restrict" VALUES, Marker [device] "What is written through one of these parameters is reached through no other.";
         ParamAligned "param.aligned" takes(&[Source, Index]).of(Class::STATIC), Marker [device] "The parameter's address is a multiple of that many bytes.";
         ParamStruct "param.struct" VALUES, Marker [device aligned] "These consecutive parameters are laid out as one C struct.";
+        ParamGap "param.gap" takes(&[Value, Index]), Marker [device] "That many bytes of padding come before this member of a struct.";
         ParamVector "param.vector" VALUES, Marker [device] "These consecutive parameters are laid out as one vector.";
     }
     gpu "launch time" {

@@ -52,7 +52,7 @@ fn bind_one(written: &WrittenArgument, ty: Type) -> Result<Argument, String> {
             expect(given, ty)?;
             let bits = bits_of(number, given).filter(|&bits| is_valid(ty, bits));
             bits.map(Argument::Bits)
-                .ok_or_else(|| format!("{number} is out of range for `{}`", given.name()))
+                .ok_or_else(|| format!("{number} is not a value of type `{}`", given.name()))
         }
         (None, ..) => Err(r#"it takes {"type": T, "value": NUMBER}"#.to_owned()),
     }
