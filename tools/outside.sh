@@ -75,7 +75,7 @@ check_conformance() {
     rm -r target/bench
     suite pocl
     suite ufo
-    suite piglit --device interp --every 7
+    suite piglit --device interp --every 3
     suite piglit
 }
 

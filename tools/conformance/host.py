@@ -50,6 +50,7 @@ class Buffer:
 
 @dataclass(frozen=True)
 class Local:
+    dtype: np.dtype[Any]
     elements: int
 
 
@@ -94,11 +95,13 @@ def parameter_type(argument: Buffer | Local | np.generic) -> str:
         case Buffer():
             return "(ptr i8)"
         case Local():
-            return "(ptr.shared i8)"
-        case np.floating():
-            return FLOAT_TYPES[argument.dtype.itemsize]
+            return f"(ptr.shared {number_type(argument.dtype)})"
         case _:
-            return INTEGER_TYPES[argument.dtype.itemsize]
+            return number_type(argument.dtype)
+
+
+def number_type(dtype: np.dtype[Any]) -> str:
+    return (FLOAT_TYPES if dtype.kind == "f" else INTEGER_TYPES)[dtype.itemsize]
 
 
 def scalar(value: np.generic) -> str:

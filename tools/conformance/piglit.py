@@ -1,6 +1,7 @@
 """Piglit's OpenCL program tests. One process runs all the tests of a file."""
 
 import math
+import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -30,6 +31,12 @@ CHOSEN_GROUP_LIMIT = 256
 UNWRITTEN_BYTE = b"\xa5"
 SHOWN_MISMATCHES = 4
 SOURCE = "kernels.cl"
+BAD_SOURCE_OR_OPTION = re.compile("Clang could not compile|is not an option")
+# These files read or write past their buffers, which a driver's rounding hides.
+OVERRUNS = re.compile(
+    r"(bswap|clz-optimizations|constant-load|pyrit-wpa-psk|vload(_half)?-\w+-(local|private))\.cl"
+)
+OVERRUN_BYTES = 64
 # Debian's package leaves out the header that include-directories.cl looks for.
 MISSING_HEADER = ("tests/cl/program/build/include_test.h", "#define BUILD_OPT 1\n")
 
@@ -87,7 +94,8 @@ def run_file(
             judge_build(name, built, must_fail, exemption_of(name))
             for name in test_names(program)
         ]
-    cases = [make_case(test, exemption_of(test.name)) for test in program.tests]
+    slack = OVERRUN_BYTES if OVERRUNS.fullmatch(file) else 0
+    cases = [make_case(test, slack, exemption_of(test.name)) for test in program.tests]
     return list(run_cases(cases, options, workspace))
 
 
@@ -101,7 +109,7 @@ def build_options(config: Section) -> Iterator[str]:
         yield word + next(words) if word in ("-D", "-I") else f"--clang-option={word}"
 
 
-def make_case(test: Section, exemption: Exemption | None) -> Case:
+def make_case(test: Section, slack: int, exemption: Exemption | None) -> Case:
     inputs = {argument.index: argument for argument in map(read_argument, test.inputs)}
     outputs = {
         argument.index: argument for argument in map(read_argument, test.outputs)
@@ -109,7 +117,7 @@ def make_case(test: Section, exemption: Exemption | None) -> Case:
     arguments = [
         value
         for index in sorted(inputs | outputs)
-        for value in launch_values(inputs.get(index), outputs.get(index))
+        for value in launch_values(inputs.get(index), outputs.get(index), slack)
     ]
     total = test.sizes("global_size")
     items = test.sizes("local_size") or choose_group(test)
@@ -120,7 +128,7 @@ def make_case(test: Section, exemption: Exemption | None) -> Case:
 
 
 def launch_values(
-    given: Argument | None, expected: Argument | None
+    given: Argument | None, expected: Argument | None, slack: int
 ) -> list[host.Buffer | host.Local | np.generic]:
     readback = None
     if expected:
@@ -129,15 +137,14 @@ def launch_values(
     if given is None:
         assert expected is not None
         size = expected.rows * expected.stride * expected.dtype.itemsize
-        return [host.Buffer(UNWRITTEN_BYTE * size, readback)]
+        return [host.Buffer(UNWRITTEN_BYTE * (size + slack), readback)]
     if given.values is None:
-        # The parameter may point to bytes, so count those.
-        return [host.Local(given.rows * given.stride * given.dtype.itemsize)]
+        return [host.Local(given.dtype, given.rows * given.stride)]
     if not given.is_buffer:
         return list(given.values)
     padded = np.zeros((given.rows, given.stride), given.dtype)
     padded[:, : given.lanes] = given.values.reshape(given.rows, given.lanes)
-    return [host.Buffer(padded.tobytes(), readback)]
+    return [host.Buffer(padded.tobytes() + UNWRITTEN_BYTE * slack, readback)]
 
 
 def choose_group(test: Section) -> tuple[int, ...]:
@@ -180,7 +187,7 @@ def judge_build(
     name: str, built: Finished, must_fail: bool, exemption: Exemption | None
 ) -> Result:
     if must_fail:
-        if is_refused(built) and "Clang could not compile" in built.errors:
+        if is_refused(built) and BAD_SOURCE_OR_OPTION.search(built.errors):
             return Result(name, "passed")
         return Result(name, "failed", f"should be refused; {built.complaint()}")
     if built.status != 0:
