@@ -129,8 +129,7 @@ impl Linker {
         source: usize,
         importer: usize,
     ) -> Result<(), Diagnostic> {
-        let found = self.files[source].scope.get(&wanted.name).copied();
-        let Some(origin) = found.filter(|&origin| self.is_own(source, &wanted.name, origin)) else {
+        let Some(origin) = self.exported(source, &wanted.name) else {
             let error = Diagnostic::new(format!("\"{path}\" has no function `@{}`", wanted.name));
             let functions = self.files[source].program.functions.iter();
             let kernels = functions.filter(|function| function.is_marked(Opcode::Kernel));
@@ -165,6 +164,20 @@ impl Linker {
             ))),
             None => Ok(()),
         }
+    }
+
+    /// Bril text cannot spell a name such as `sum<3>`, so it also answers to `sum_3_`.
+    fn exported(&self, file: usize, wanted: &str) -> Option<Origin> {
+        let scope = &self.files[file].scope;
+        let is_own = |&(name, &origin): &(&String, &Origin)| self.is_own(file, name, origin);
+        let in_text = |name: &str| {
+            name.replace(|c: char| !c.is_ascii_alphanumeric() && !"%.".contains(c), "_")
+        };
+        let respelled = || {
+            let mut found = scope.iter().filter(is_own).filter(|(name, _)| in_text(name) == wanted);
+            found.next().filter(|_| found.next().is_none())
+        };
+        scope.get_key_value(wanted).filter(is_own).or_else(respelled).map(|(_, &origin)| origin)
     }
 
     /// A file exports what it defines, unless that is internal, and not what it imports.

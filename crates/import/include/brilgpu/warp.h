@@ -33,6 +33,12 @@ __BG_DEVICE __bg_mask __ballot(int vote) { return __ballot_sync(-1, vote); }
 __BG_DEVICE int __any(int vote) { return __any_sync(-1, vote); }
 __BG_DEVICE int __all(int vote) { return __all_sync(-1, vote); }
 
+// Code that was written for waves of 64 would otherwise give a wrong answer.
+__BG_DEVICE void __bg_check_width(int width) {
+  if ((unsigned)width - 1 >= warpSize || (width & (width - 1)))
+    __assertfail("a shuffle's width is a power of two up to 32", "", 0, "", 1);
+}
+
 // A shuffle's last operand has the lane bits that pick a segment in its second byte, and a bound
 // on the source in its first. Wider values go in two halves.
 #define __BG_SHUFFLE(name, mode, Lane, bound)                                                   \
@@ -59,6 +65,7 @@ __BG_DEVICE int __all(int vote) { return __all_sync(-1, vote); }
 
 #define __BG_SHUFFLE_OF(name, mode, Lane, bound, T, Bits)                           \
   __BG_DEVICE T name##_sync(__bg_mask mask, T v, Lane lane, int width = warpSize) { \
+    __bg_check_width(width);                                                        \
     int control = (warpSize - width) << 8 | bound;                                  \
     return __builtin_bit_cast(T, __bg_##mode(mask, __builtin_bit_cast(Bits, v),     \
                                              __BG_SOURCE(mode, lane), control));    \

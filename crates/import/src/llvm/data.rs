@@ -161,3 +161,16 @@ pub(super) fn text_at(pointer: &Value, module: &Module, globals: &[Global]) -> O
     let text: Vec<u8> = rest.iter().copied().take_while(|&byte| byte != 0).collect();
     (offset.saturating_add(text.len() as u64) < source.ty.size).then_some(text)
 }
+
+/// The initialiser of the constant that `pointer` starts, if that cannot be data. Clang moves a
+/// local array's initialiser to such a constant, even one with the addresses of shared arrays.
+pub(super) fn refused_constant<'m>(
+    pointer: &Value,
+    module: &'m Module,
+    globals: &[Global],
+) -> Option<&'m Value> {
+    let Address { global, offset } = constant::address(pointer).ok()?;
+    let (source, is_refused) =
+        (&module.globals[global?], matches!(globals[global?], Global::Refused(_)));
+    source.initial.as_ref().filter(|_| offset == 0 && source.constant && is_refused)
+}

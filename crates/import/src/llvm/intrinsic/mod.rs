@@ -4,6 +4,7 @@ mod integer;
 mod maths;
 mod vector;
 
+use super::data::refused_constant;
 use super::function::Translator;
 use super::integer::Integer;
 use super::layout::lane_width;
@@ -55,6 +56,15 @@ impl Translator<'_> {
             | "canonicalize" => self.value(&operands[0])?,
             "trap" | "debugtrap" | "ubsantrap" => {
                 self.b.effect(Opcode::Trap, []);
+                Vec::new()
+            }
+            "memcpy"
+                if let Some(initial) =
+                    refused_constant(&operands[1], self.source.module, &self.source.globals)
+                    && operands[2].as_u64() == Some(initial.ty.size) =>
+            {
+                let (to, values) = (self.scalar(&operands[0])?, self.value(initial)?);
+                self.store(&to, &initial.ty, &values, aligns[0].unwrap_or(1), false)?;
                 Vec::new()
             }
             "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline" => {
