@@ -1,8 +1,8 @@
 //! The figures in `docs/performance.md`: what vectorising and a second thread gain on two of the
 //! examples, and how fast the interpreter starts and runs.
 //!
-//! The configurations take turns, so that a busy machine slows them alike, and each one's best
-//! time counts. Every result is checked.
+//! A shared machine's speed can halve from one second to the next. So the configurations take
+//! turns, and a gain is the median of the ratios within each round. Every result is checked.
 
 use npyz::{AutoSerialize, Deserialize, NpyFile};
 use serde_json::{Value, json};
@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::time::Instant;
 
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 11;
 const CONFIGURATIONS: [&[&str]; 3] =
     [&["--threads", "1", "--width", "1"], &["--threads", "1"], &["--threads", "2"]];
 
@@ -55,8 +55,8 @@ fn save<T: AutoSerialize + Copy>(folder: &Path, name: &str, values: &[T]) {
 /// Prints a row of the table. The launch's output is `result.npy`.
 fn compare<T: Deserialize + PartialEq>(title: &str, launch: &Value, expected: &[T], folder: &Path) {
     std::fs::write(folder.join("launch.json"), launch.to_string()).unwrap();
-    let (mut best, mut compile) = ([f64::INFINITY; 3], f64::INFINITY);
-    for _ in 0..ROUNDS {
+    let (mut rounds, mut compile) = ([[0.0; 3]; ROUNDS], [0.0; ROUNDS]);
+    for round in 0..ROUNDS {
         for (index, flags) in CONFIGURATIONS.iter().enumerate() {
             let args = [
                 "launch",
@@ -65,26 +65,32 @@ fn compare<T: Deserialize + PartialEq>(title: &str, launch: &Value, expected: &[
                 "cpu",
                 "--json",
                 "--repeat",
-                "3",
+                "2",
                 "--out",
                 "out",
             ];
             let report: Value =
                 serde_json::from_slice(&brilgpu(&[&args, *flags].concat(), folder).stdout).unwrap();
-            best[index] = best[index].min(report["min_ms"].as_f64().unwrap());
-            if index > 0 {
-                compile = compile.min(report["compile_ms"].as_f64().unwrap());
-            }
+            rounds[round][index] = report["min_ms"].as_f64().unwrap();
+            compile[round] = report["compile_ms"].as_f64().unwrap();
             let file = std::fs::read(folder.join("out/result.npy")).unwrap();
             let found: Vec<T> = NpyFile::new(&file[..]).unwrap().into_vec().unwrap();
             assert!(found == expected, "{title} is wrong with {flags:?}");
         }
     }
-    let [scalar, vector, threaded] = best;
-    let (vector_gain, thread_gain) = (scalar / vector, vector / threaded);
+    let [scalar, vector, threaded] =
+        [0, 1, 2].map(|index| median(rounds.map(|times| times[index])));
+    let [vector_gain, thread_gain] =
+        [0, 1].map(|index| median(rounds.map(|times| times[index] / times[index + 1])));
+    let compile = median(compile);
     println!(
         "| {title} | {scalar:.1} | {vector:.1} | {threaded:.1} | {vector_gain:.1}× | {thread_gain:.2}× | {compile:.0} |"
     );
+}
+
+fn median(mut values: [f64; ROUNDS]) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[ROUNDS / 2]
 }
 
 fn matmul(folder: &Path) {
