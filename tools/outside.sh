@@ -16,7 +16,7 @@ as_root() {
 }
 
 install_tools() {
-    local packages=(libllvm22 clang-22 binutils)
+    local packages=(libllvm22 clang-22)
     if ! dpkg --status "${packages[@]}" > /dev/null 2>&1; then
         as_root apt-get update --quiet
         as_root apt-get install --quiet --yes --no-install-recommends "${packages[@]}"
