@@ -207,6 +207,11 @@ impl Module {
         refusals
     }
 
+    /// Fails with the first of [`unsupported_from`](Self::unsupported_from).
+    pub fn require_supported(&self, root: FuncId) -> Result<(), Diagnostic> {
+        self.unsupported_from(root).into_iter().next().map_or(Ok(()), Err)
+    }
+
     /// Adds the device library's functions and data, and turns each instruction for which
     /// `entry_for` names a function of `library` into a call of it. That is also given the
     /// variables of the instruction's function.

@@ -36,7 +36,7 @@ pub fn compile_for_cpu(
     known: &Known,
     machine: &Machine,
 ) -> Result<GroupProgram, Diagnostic> {
-    module.unsupported_from(kernel).into_iter().next().map_or(Ok(()), Err)?;
+    module.require_supported(kernel)?;
     let function = optimise(module, kernel, known, SCALAR_PASSES)?;
     refuse_undefined(module, &function)?;
     let regions = split_at_barriers(module, kernel, function)?;
@@ -104,7 +104,7 @@ pub(crate) fn split_at_barriers(
     Ok(regions)
 }
 
-fn too_large(module: &Module, kernel: FuncId, problem: String) -> Diagnostic {
+pub(crate) fn too_large(module: &Module, kernel: FuncId, problem: String) -> Diagnostic {
     Diagnostic::at(
         &module[kernel].position,
         format!("the kernel `@{}` {problem}", module[kernel].name),

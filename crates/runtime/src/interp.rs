@@ -68,8 +68,7 @@ impl Program for Interpreted {
     }
 
     fn prepare(&self, launch: &Launch) -> Result<(), Fault> {
-        let refusal = self.module.unsupported_from(launch.kernel).into_iter().next();
-        refusal.map_or(Ok(()), |refusal| Err(refusal.into()))
+        Ok(self.module.require_supported(launch.kernel)?)
     }
 
     fn run(&self, launch: &Launch, out: Output) -> Result<(), Fault> {

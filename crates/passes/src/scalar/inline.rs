@@ -3,6 +3,7 @@
 //! Bril's variables become [`Variable`]s, fresh for each call, which are then promoted. Calls of
 //! declarations stay, since folding may yet remove them.
 
+use crate::pipeline::too_large;
 use crate::ssa::{Array, Block, Exit, Function, Inst, Kind, Value, Variable, promote};
 use brilgpu_ir::opcode::Effect;
 use brilgpu_ir::{
@@ -43,10 +44,7 @@ fn check_size(module: &Module, kernel: FuncId) -> Result<(), Diagnostic> {
         }
         _ => return Ok(()),
     };
-    Err(Diagnostic::at(
-        &module[kernel].position,
-        format!("the kernel `@{}` {problem}", module[kernel].name),
-    ))
+    Err(too_large(module, kernel, problem))
 }
 
 struct Inliner<'a> {

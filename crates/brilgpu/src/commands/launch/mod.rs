@@ -56,7 +56,7 @@ impl Launch {
             (find_kernel(&module, &file.kernel)?, device.clone().load(module.clone())?);
         let read_time = reading.elapsed();
         // Before the arguments, since no launch file can describe an image.
-        module.unsupported_from(kernel).into_iter().next().map_or(Ok(()), Err)?;
+        module.require_supported(kernel)?;
 
         let (args, mut placed) = place(arguments::bind(&file, &module[kernel])?, &device)?;
         self.prepare_destinations(&placed)?;
