@@ -27,6 +27,28 @@ pub struct KernelParam {
     pub pointee_align: Option<u64>,
     /// The kernel is compiled once for each value of this parameter.
     pub specialized: bool,
+    /// Only its size is known, so a launch may pass any number or pointer of that size.
+    pub untyped: bool,
+}
+
+impl KernelParam {
+    /// With nothing declared about it.
+    pub fn plain(ty: Type) -> Self {
+        Self {
+            ty,
+            offset: 0,
+            gap: 0,
+            restrict: false,
+            pointee_align: None,
+            specialized: false,
+            untyped: false,
+        }
+    }
+
+    /// Whether it takes the bits of a `given`, whatever its own type.
+    pub fn reinterprets(&self, given: Type) -> bool {
+        self.untyped && given.is_plain_bits() && given.size() == self.ty.size()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

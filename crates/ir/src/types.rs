@@ -185,6 +185,14 @@ impl Type {
         !self.is_pointer() && self.innermost.is_float()
     }
 
+    /// A number, or a pointer that a launch passes as an address: every pattern of bits is one.
+    pub fn is_plain_bits(self) -> bool {
+        match self.space() {
+            Some(space) => !matches!(space, Space::Shared | Space::Private),
+            None => self.is_int() || self.is_float(),
+        }
+    }
+
     /// Whether this is `any`, or pointers around it.
     pub fn mentions_any(self) -> bool {
         self.innermost == Scalar::Any

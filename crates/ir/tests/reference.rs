@@ -39,7 +39,7 @@ fn row(code: Opcode) -> String {
     let (name, types) = match info.variants {
         Variants::Only => (info.name.to_owned(), signature.variables()),
         Variants::Axes => (format!("{}[.2d\\|.3d]", info.name), signature.variables()),
-        Variants::Axis | Variants::Vendor => {
+        Variants::Axis | Variants::Vendor | Variants::Space => {
             (format!("{}{}", info.name, words().join("\\|")), signature.variables())
         }
         Variants::Atomic | Variants::Reduction => {

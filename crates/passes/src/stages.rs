@@ -69,7 +69,8 @@ fn markers(
 ) -> Vec<ast::Item> {
     let kernel = module[id].kernel().expect("only kernels are compiled");
     let lists_params = |instr: &&ast::Instr| {
-        let codes = [Opcode::ParamRestrict, Opcode::ParamStruct, Opcode::ParamVector];
+        let codes =
+            [Opcode::ParamRestrict, Opcode::ParamStruct, Opcode::ParamVector, Opcode::ParamUntyped];
         codes.iter().any(|code| instr.op.starts_with(code.info().name))
     };
     let mut instrs: Vec<_> = source.instrs().filter(lists_params).cloned().collect();

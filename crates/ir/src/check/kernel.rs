@@ -34,7 +34,9 @@ pub(super) fn classify(function: &mut Function, errors: &mut Errors) {
                 aggregate(kernel, function, instr)
             }
             (Opcode::ParamGap, Some(kernel)) => gap(kernel, function, instr, operands),
+            (Opcode::ParamUntyped, Some(kernel)) => untyped(kernel, function, instr),
             (Opcode::Specialize | Opcode::ParamRestrict | Opcode::ParamAligned, None)
+            | (Opcode::ParamUntyped, None)
             | (Opcode::ParamStruct | Opcode::ParamVector | Opcode::ParamGap, None) => {
                 Err(format!("`{}` applies only to a kernel's parameters", instr.op))
             }
@@ -61,14 +63,7 @@ fn start_kernel(function: &Function, errors: &mut Errors) -> Kernel {
             let name = &function.vars[var].name;
             errors.report(&function.position, format!("no launch can pass `{name}`, a `{ty}`"));
         }
-        KernelParam {
-            ty,
-            offset: 0,
-            gap: 0,
-            restrict: false,
-            pointee_align: None,
-            specialized: false,
-        }
+        KernelParam::plain(ty)
     };
     Kernel { params: function.params.iter().map(param).collect(), ..Kernel::default() }
 }
@@ -140,6 +135,21 @@ fn describe_pointers(
             return Err(format!("`{}` is not a pointer", function.vars[var].name));
         }
         param.restrict = true;
+    }
+    Ok(())
+}
+
+fn untyped(kernel: &mut Kernel, function: &Function, instr: &Instr) -> Result<(), String> {
+    for &var in &instr.args {
+        let param = &mut kernel.params[param_index(function, instr, var)?];
+        if !param.ty.is_plain_bits() {
+            let (name, ty) = (&function.vars[var].name, param.ty);
+            return Err(format!(
+                "`{}` takes numbers and pointers to device memory, and `{name}` is a `{ty}`",
+                instr.op
+            ));
+        }
+        param.untyped = true;
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! An opcode with its suffixes, and its spelling in both directions.
 
 use super::{Class, Combine, Info, Opcode, Order, Rounding, Scope, Signature, Suffix, Variant};
+use crate::Space;
 use rustc_hash::FxHashMap;
 use std::fmt;
 use std::sync::LazyLock;
@@ -84,6 +85,14 @@ impl Op {
         match self.variant {
             Variant::Axis(axis) => axis.into(),
             _ => 0,
+        }
+    }
+
+    /// The memory that an `in_space` asks about.
+    pub fn space(self) -> Space {
+        match self.variant {
+            Variant::Space(space) => space,
+            _ => Space::Generic,
         }
     }
 

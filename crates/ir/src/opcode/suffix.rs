@@ -1,7 +1,7 @@
 //! The dotted words that follow an opcode's name.
 
 use super::Class;
-use crate::Vendor;
+use crate::{Space, Vendor};
 
 /// Declares an enum together with the word that spells each of its values.
 macro_rules! words {
@@ -88,6 +88,8 @@ pub enum Variant {
     Axis(u8),
     Combine(Combine),
     Vendor(Vendor),
+    /// Global, shared or private.
+    Space(Space),
     /// How many axes a launch gives sizes for.
     Axes(u8),
 }
@@ -104,6 +106,7 @@ impl Variant {
             Self::Vendor(Vendor::Nvidia) => "nvidia",
             Self::Vendor(Vendor::Amd) => "amd",
             Self::Vendor(Vendor::Intel) => "intel",
+            Self::Space(space) => &space.pointer_name()["ptr.".len()..],
         };
         format!(".{word}")
     }
@@ -117,6 +120,7 @@ pub enum Variants {
     Atomic,
     Reduction,
     Vendor,
+    Space,
     Axes,
 }
 
@@ -134,6 +138,9 @@ impl Variants {
             Self::Vendor => [Vendor::Cpu, Vendor::Nvidia, Vendor::Amd, Vendor::Intel]
                 .map(Variant::Vendor)
                 .into(),
+            Self::Space => {
+                [Space::Global, Space::Shared, Space::Private].map(Variant::Space).into()
+            }
             Self::Axes => (1..=3).map(Variant::Axes).collect(),
         }
     }

@@ -421,6 +421,8 @@ opcodes! {
             "The group's dynamic shared memory, aligned to 128 bytes.";
         SharedDynamicBytes "shared.dynamic_bytes" POSITION, Pure [device] "The size of the dynamic shared memory.";
         Address "address" irregular("@data -> ptr<T>"), Pure "The address of a module's data.";
+        InSpace "in_space" takes(&[T]).of(Class::POINTER).gives(Type::BOOL), Pure [device per(Space)]
+            "Whether it points into that memory. Constant data counts as global, and null is in none.";
         MemCopy "mem.copy" takes(&[Place, Source, Index]).of(Class::STATIC), Writes [aligned]
             "Copies that many elements to the first pointer from the second. They may overlap.";
         MemFill "mem.fill" takes(&[Place, T, Index]).of(Class::STATIC), Writes [aligned] "Writes the value to that many elements.";
@@ -475,6 +477,7 @@ opcodes! {
         ParamStruct "param.struct" VALUES, Marker [device aligned] "These consecutive parameters are laid out as one C struct.";
         ParamGap "param.gap" takes(&[Value, Index]), Marker [device] "That many bytes of padding come before this member of a struct.";
         ParamVector "param.vector" VALUES, Marker [device] "These consecutive parameters are laid out as one vector.";
+        ParamUntyped "param.untyped" VALUES, Marker [device] "A launch may pass any number or pointer of the same size for these parameters.";
     }
     gpu "launch time" {
         Specialize "specialize" over(Class::STATIC, &[T]), Pure [device] "A kernel parameter as a constant: the kernel is compiled for each value.";

@@ -40,8 +40,7 @@ impl Interface {
             _ => (Type::INT, None),
         };
         let restrict = wanted == Hidden::Records;
-        let param =
-            KernelParam { ty, offset: 0, gap: 0, restrict, pointee_align, specialized: false };
+        let param = KernelParam { restrict, pointee_align, ..KernelParam::plain(ty) };
         self.hidden.push(wanted);
         self.signature.params.push(param);
         function.add_kernel_param(ty)
