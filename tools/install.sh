@@ -2,7 +2,8 @@
 # Installs the outside tools, on Debian 12 for x86-64: Debian's packages on the system, and the rest
 # under target/. NVIDIA's and Intel's packages from pip are proprietary, and serve only the tests.
 #
-# `tools/install.sh peers` installs only what bench/peers.py needs, all of it under target/.
+# `tools/install.sh debian` installs only Debian's packages, and `tools/install.sh peers` only what
+# bench/peers.py needs, all of it under target/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 pip=(target/python/bin/pip --quiet --disable-pip-version-check)
@@ -80,6 +81,7 @@ if [[ ${1:-} == peers ]]; then
     exit
 fi
 install_debian_packages
+[[ ${1:-} == debian ]] && exit 0
 install_python_and_intel
 install_vendor nvidia --target
 [[ -d target/kernel-packages ]] || unpack_kernel_packages

@@ -9,26 +9,32 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source tools/environment.sh
+source tools/together.sh
 brilgpu=target/release/brilgpu
 inputs=target/bench-inputs
 
 run_tests() {
     : "${BRIL_CORPUS:?set it to a checkout of Bril}"
+    together run_ignored_tests check_python
+    prepare
+    together check_conformance check_gpu_back_ends
+}
+
+run_ignored_tests() {
     cargo test --locked -- --ignored --skip print_float_results
 
     # Plain `cargo test` has used Debian's LLVM, and someone with only Rust gets this one.
     local rusts_llvm=("$(rustc --print sysroot)"/lib/libLLVM.so.*)
     BRILGPU_LLVM="${rusts_llvm[0]}" cargo test --locked --workspace --test kernels -- examples
 
+    check_float_maths
+}
+
+check_python() {
     ruff check --no-cache .
     ruff format --no-cache --check .
     mypy --strict --cache-dir target/python/mypy tools bench
     python tools/coefficients.py --check
-
-    check_float_maths
-    prepare
-    check_conformance
-    check_gpu_back_ends
 }
 
 check_float_maths() {
