@@ -47,7 +47,7 @@ impl KernelParam {
 
     /// Whether it takes the bits of a `given`, whatever its own type.
     pub fn reinterprets(&self, given: Type) -> bool {
-        self.untyped && given.is_plain_bits() && given.size() == self.ty.size()
+        self.untyped && given.has_the_room_of(self.ty)
     }
 }
 

@@ -97,6 +97,11 @@ impl Space {
     pub const ALL: [Self; 5] =
         [Self::Generic, Self::Global, Self::Shared, Self::Constant, Self::Private];
 
+    /// What `in_space` answers of this memory.
+    pub fn counts_as(self, asked: Self) -> bool {
+        self == asked || (self, asked) == (Self::Constant, Self::Global)
+    }
+
     /// The name of the pointer type for this space.
     pub const fn pointer_name(self) -> &'static str {
         match self {
@@ -183,6 +188,11 @@ impl Type {
 
     pub const fn is_float(self) -> bool {
         !self.is_pointer() && self.innermost.is_float()
+    }
+
+    /// Whether it may be passed for an untyped parameter of the other type.
+    pub fn has_the_room_of(self, other: Self) -> bool {
+        self.is_plain_bits() && !self.mentions_any() && self.size() == other.size()
     }
 
     /// A number, or a pointer that a launch passes as an address: every pattern of bits is one.

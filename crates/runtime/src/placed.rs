@@ -1,7 +1,7 @@
 //! A module on a device that compiles its kernels: its data, and what each launch makes known.
 
 use crate::{Buffer, Device, Fault, Launch};
-use brilgpu_ir::{DataId, Kernel, Module, Primitive, Space};
+use brilgpu_ir::{DataId, Kernel, KernelParam, Module, Primitive, Space, Type};
 use brilgpu_passes::gpu::DataLayout;
 use brilgpu_passes::{Known, SMALL_BUFFER_BYTES, WIDE_ALIGN};
 use std::borrow::Cow;
@@ -82,8 +82,15 @@ impl Placed {
         allocation_around: impl Fn(u64) -> Option<Range<u64>>,
     ) -> Known {
         let (geometry, args) = (&launch.geometry, || launch.args.iter().copied().enumerate());
+        // If a buffer comes as an integer, an untyped null may be the offset that is added to it.
+        let hides_a_buffer = args().any(|(index, bits)| {
+            let KernelParam { ty, untyped, .. } = kernel.params[index];
+            untyped && ty == Type::INT && allocation_around(bits).is_some()
+        });
         let is_buffer = |&(index, address): &(usize, u64)| {
-            address != 0 && kernel.params[index].ty.space().is_some_and(|s| s != Space::Shared)
+            let KernelParam { ty, untyped, .. } = kernel.params[index];
+            let leads_nowhere = address == 0 && !(untyped && hides_a_buffer);
+            !leads_nowhere && ty.space().is_some_and(|space| space != Space::Shared)
         };
         let buffers: Vec<_> =
             args().filter(is_buffer).map(|(index, at)| (index, allocation_around(at))).collect();

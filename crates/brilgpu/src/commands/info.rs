@@ -46,6 +46,7 @@ struct ParamInfo {
     restrict: bool,
     pointee_align: Option<u64>,
     specialized: bool,
+    untyped: bool,
 }
 
 #[derive(Serialize)]
@@ -82,6 +83,7 @@ fn gather(module: &Module, symbols: &Symbols, id: FuncId, kernel: &Kernel) -> Ke
         restrict: param.restrict,
         pointee_align: param.pointee_align,
         specialized: param.specialized,
+        untyped: param.untyped,
     });
     let aggregates = kernel.aggregates.iter().map(|aggregate| AggregateInfo {
         kind: if aggregate.kind == AggregateKind::Struct { "struct" } else { "vector" },
@@ -147,6 +149,7 @@ fn describe(kernel: &KernelInfo) -> String {
             param.restrict.then(|| "restrict".to_owned()),
             param.pointee_align.map(|align| format!("aligned to {align}")),
             param.specialized.then(|| "specialized".to_owned()),
+            param.untyped.then(|| "untyped".to_owned()),
         ];
         rows.push([
             format!("{}: {}", param.name, param.r#type),

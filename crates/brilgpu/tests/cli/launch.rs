@@ -209,3 +209,64 @@ fn a_list_gives_several_parameters() {
     let args = [json!({"type": "i32", "value": [1, 2]}), json!({"type": "i16", "value": 3})];
     assert_eq!(launch_on_integers(source, &args, "").0, integers([123; 4]));
 }
+
+/// Was `struct { float scale; char unread; long *p; short last; }`, and then an `int`.
+const UNTYPED: &str = "
+(kernel k ((out int) (scale i32) (low i32) (high i32) (last i16) (end i8) (n i32))
+  (param.untyped out scale low high last end n)
+  (param.struct.align8 scale low high last end)
+  (param.gap low 4)
+  (param.gap end 5)
+  (let ((out (inttoptr (ptr int) out))
+        (p (inttoptr (ptr int) (or (zext int low) (shl (zext int high) 32)))))
+    (set! (at out 0) (fptosi int (bitcast f32 scale)))
+    (set! (at out 1) (at p 3))
+    (set! (at out 2) (sext int last))
+    (set! (at out 3) (sext int n))))";
+
+fn value(ty: &str, value: impl Into<Value>) -> Value {
+    json!({"type": ty, "value": value.into()})
+}
+
+fn untyped_launch(source: &str, args: &[Value]) -> Folder {
+    let file = json!({"source": "k.sexp", "kernel": "k", "grid": [1], "block": [1], "args": args});
+    let folder = Folder::with(&[("k.sexp", source), ("launch.json", &file.to_string())]);
+    folder.write("out.npy", integers([0; 4]));
+    folder.write("in.npy", integers([5, 6, 7, 8]));
+    folder
+}
+
+#[test]
+fn an_untyped_struct_is_given_as_its_source_had_it() {
+    let out = json!({"type": "i64", "file": "out.npy", "out": true});
+    let input = json!({"type": "i64", "file": "in.npy"});
+    let args = [out, value("f32", 3.0), value("u8", 1), input, value("i16", -2), value("i32", 9)];
+    for device in ["interp", "cpu"] {
+        let folder = untyped_launch(UNTYPED, &args);
+        folder.brilgpu("launch launch.json --out results --device").arg(device).succeeds();
+        assert_eq!(folder.read("results/out.npy"), integers([3, 8, -2, 9]));
+    }
+    untyped_launch(UNTYPED, &args[..4]).brilgpu("launch launch.json").fails(1, "do not fill");
+    let shown = untyped_launch(UNTYPED, &[]).brilgpu("info k.sexp").succeeds();
+    assert!(shown.contains("at byte 16, untyped"), "{shown}");
+}
+
+#[test]
+fn an_untyped_parameter_takes_only_its_own_size() {
+    let source = "(kernel k ((n i32) (p (ptr i8))) (param.untyped n p))";
+    let launch = |args: [Value; 2]| untyped_launch(source, &args);
+    launch([value("f32", 1.5), value("u64", 0)]).brilgpu("launch launch.json").succeeds();
+    launch([value("f64", 1.5), value("u64", 0)]).brilgpu("launch launch.json").fails(1, "32 bits");
+    launch([value("i32", 1), value("u32", 0)]).brilgpu("launch launch.json").fails(1, "8 bytes");
+}
+
+#[test]
+fn members_that_could_be_of_either_struct_are_refused() {
+    let source = "
+        (kernel k ((a i8) (b i8) (c i8) (d i8))
+          (param.untyped a b c d)
+          (param.struct.align4 a b) (param.gap b 6)
+          (param.struct.align4 c d) (param.gap d 6))";
+    let args = [value("i32", 1), value("i8", [2, 3, 4].to_vec()), value("i32", 5)];
+    untyped_launch(source, &args).brilgpu("launch launch.json").fails(1, "several ways");
+}

@@ -43,7 +43,6 @@ pub fn rows_named(name: &Name) -> impl Iterator<Item = &'static Row> {
 }
 
 const LAUNCHES: &str = "launches from the device";
-const SPACE_TESTS: &str = "tests of a generic pointer's address space";
 
 macro_rules! table {
     (@sign) => { None };
@@ -314,6 +313,7 @@ table! {
     "wait_group_events" "GroupWaitEvents" Other(memory::wait_for_copies);
     "prefetch" "ocl_prefetch" Other(memory::prefetch);
     "" "GenericCastToPtr PtrCastToGeneric" Other(memory::change_space);
+    "__to_global __to_local __to_private" "GenericCastToPtrExplicit" Other(memory::try_space);
     "intel_sub_group_block_read*" "SubgroupBlockReadINTEL" Other(memory::block_read);
     "intel_sub_group_block_write*" "SubgroupBlockWriteINTEL" Other(memory::block_write);
     "printf" "ocl_printf" Formatted;
@@ -426,6 +426,5 @@ table! {
     "is_valid_event set_user_event_status" "IsValidEvent SetUserEventStatus"
         RefusedForHandles(LAUNCHES);
     "capture_event_profiling_info" "CaptureEventProfilingInfo" RefusedForHandles(LAUNCHES);
-    "__to_global __to_local __to_private" "GenericCastToPtrExplicit GenericPtrMemSemantics"
-        Refused(SPACE_TESTS);
+    "" "GenericPtrMemSemantics" Refused("fence flags worked out from a pointer");
 }

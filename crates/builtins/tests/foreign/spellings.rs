@@ -225,7 +225,6 @@ fn what_we_lack_is_refused_by_name() {
     assert_fails("image __translate_sampler_initializer(i32)", "", "samplers");
     assert_fails("i32 __read_pipe_2(image, ptr, i32, i32)", "", "pipes");
     assert_fails("image _Z17get_default_queuev()", "", "launches from the device");
-    assert_fails("global __to_global(ptr)", "", "address space");
 }
 
 #[test]

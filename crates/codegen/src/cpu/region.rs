@@ -194,6 +194,7 @@ impl<'a, 'm> TileEmitter<'a, 'm> {
         match op.code {
             Opcode::Specialize => args[0].clone(),
             Opcode::Ptrtoint => self.pointer_to_int(value, &args[0]),
+            Opcode::InSpace => self.is_in_space(&args[0], op.space()),
             Opcode::Inttoptr => self.int_to_pointer(value, &args[0]),
             _ if is_beyond_hardware(op, operand, result) => unreachable!("`{op}` is emulated"),
             code => {

@@ -99,6 +99,28 @@ impl TileEmitter<'_, '_> {
         self.e.b.convert(CastOp::IntToPtr, &address, &llvm::Type::PTR)
     }
 
+    /// Scratch memory is private and then shared. Whatever else is not null is global.
+    pub fn is_in_space(&mut self, pointer: &Value, space: Space) -> Value {
+        let (b, shared_start) = (&mut self.e.b, self.e.frame.shared_start as i64);
+        let (address, scratch) = (b.address_of(pointer), b.address_of(&self.e.scratch));
+        let [scratch, last] = [scratch, self.e.words[word::SHARED_END].clone()].map(|scalar| {
+            address.ty.lanes().map_or(scalar.clone(), |lanes| b.splat(&scalar, lanes))
+        });
+        let offset = b.binary(BinaryOp::Sub, &address, &scratch);
+        let (one, other) = match space {
+            Space::Private => return b.compare(IntPredicate::Ult, &offset, shared_start),
+            Space::Shared => (
+                b.icmp(IntPredicate::Ule, &offset, &last),
+                b.compare(IntPredicate::Uge, &offset, shared_start),
+            ),
+            _ => (
+                b.icmp(IntPredicate::Ugt, &offset, &last),
+                b.compare(IntPredicate::Ne, &address, 0),
+            ),
+        };
+        b.binary(BinaryOp::And, &one, &other)
+    }
+
     /// Moves an address between shared memory and its window, if it lies in the one it leaves.
     fn through_window(&mut self, address: &Value, space: Space, inward: bool) -> Value {
         if !matches!(space, Space::Generic | Space::Shared) {

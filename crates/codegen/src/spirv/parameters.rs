@@ -122,6 +122,10 @@ impl KernelWriter<'_, '_> {
     /// only in a kernel whose items never communicate.
     fn buffer_attributes(&self, index: usize) -> &'static [Attribute] {
         let ItemProgram { aliases, signature, .. } = self.program;
+        // Given all but one, Intel's CPU runtime adds the last, which such a pointer may overlap.
+        if self.features.is_cpu && self.function.makes_pointers_of_integers() {
+            return &[];
+        }
         if aliases.is_read_only(index) {
             return &[Attribute::NoAlias, Attribute::NoWrite];
         }

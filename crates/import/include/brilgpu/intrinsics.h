@@ -103,3 +103,8 @@ __device__ double __hiloint2double(int, int) __BG_NV(hiloint2double);
 #define __BG_STORE(name) template <class T> __BG_DEVICE void name(T *p, __bg_same<T> v) { *p = v; }
 __BG_LOAD(__ldg) __BG_LOAD(__ldca) __BG_LOAD(__ldcg) __BG_LOAD(__ldcs) __BG_LOAD(__ldlu)
 __BG_STORE(__stwb) __BG_STORE(__stcg) __BG_STORE(__stcs) __BG_STORE(__stwt)
+
+#define __BG_IS_IN(name, space)                                                  \
+  __device__ bool __bg_is_##space(const void *) __BG_NVVM("isspacep." #space); \
+  __BG_DEVICE unsigned name(const void *p) { return __bg_is_##space(p); }
+__BG_IS_IN(__isGlobal, global) __BG_IS_IN(__isShared, shared) __BG_IS_IN(__isLocal, local)

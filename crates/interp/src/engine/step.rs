@@ -106,6 +106,7 @@ pub fn is_arithmetic(instr: &Instr) -> bool {
     matches!(instr.op.code, Opcode::Finf | Opcode::Fnan)
         || matches!(instr.op.info().effect, Effect::Pure | Effect::Partial)
             && !instr.args.is_empty()
+            && instr.op.code != Opcode::InSpace
 }
 
 fn unused_bits(ty: Type) -> u8 {

@@ -27,11 +27,14 @@ impl Host<'_> {
             return execution.size(index, 0);
         }
         let given = execution.known(index)?;
-        if given.ty.mentions_any() || !given.ty.passes_for(param.ty.in_space(Space::Generic)) {
+        let has_its_type =
+            !given.ty.mentions_any() && given.ty.passes_for(param.ty.in_space(Space::Generic));
+        if !has_its_type && !param.reinterprets(given.ty) {
             return Err(execution.wrong_type(index, given.ty));
         }
         let is_null = given.value.bits == 0 && given.value.origin().is_none();
-        if let Some(element) = param.ty.pointee().filter(|_| !is_null) {
+        if let Some(element) = given.ty.pointee().filter(|_| !is_null) {
+            let element = param.ty.pointee().unwrap_or(element);
             let align = param.pointee_align.unwrap_or(1);
             let extent = Extent { element_size: element.size(), count: 0, align };
             let place = self.locate(execution, index, extent)?;

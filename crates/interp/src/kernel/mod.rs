@@ -9,7 +9,7 @@ mod subgroup;
 
 use crate::engine::{Engine, Execution, Flow, Side, Stop, Thread};
 use crate::fault::count;
-use crate::memory::Memory;
+use crate::memory::{Memory, space_at};
 use crate::value::Value;
 use crate::{Fault, Operands};
 use arrays::{Arrays, SharedArray};
@@ -142,6 +142,11 @@ impl Side for Launch<'_> {
             }
             AllocShared | SharedDynamic | Address => {
                 self.pointer(execution).and_then(|pointer| execution.give(pointer))
+            }
+            InSpace => {
+                let pointer = execution.operand(0)?.value;
+                let answer = Value::of((space_at(pointer.bits) == Some(op.space())).into());
+                execution.give(if pointer.is_known() { answer } else { Value::unknown(1) })
             }
             TargetIs => execution.give_bits((op.variant == Variant::Vendor(VENDOR)).into()),
             _ => match self.grid.answer(op, item) {

@@ -30,6 +30,16 @@ const DEVICE_PRIVATE_ZONE: Range<u64> = 1 << 60..1 << 61;
 const HOST_ZONE: Range<u64> = 1 << 61..1 << 62;
 const HOST_PRIVATE_ZONE: Range<u64> = 1 << 62..1 << 63;
 
+/// The memory that an address on the device is in. Constant data lies among the global.
+pub fn space_at(address: u64) -> Option<Space> {
+    match address {
+        0 => None,
+        _ if SHARED_ZONE.contains(&address) => Some(Space::Shared),
+        _ if DEVICE_PRIVATE_ZONE.contains(&address) => Some(Space::Private),
+        _ => Some(Space::Global),
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {
     /// From `alloc`.

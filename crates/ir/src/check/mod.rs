@@ -14,7 +14,7 @@ mod sides;
 
 use crate::{DataId, Diagnostic, FuncId, Module, Opcode, Position, Target, Type, ast};
 use cranelift_entity::EntityRef;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Checks a program that has been linked.
 pub fn check(program: &ast::Program) -> Result<Module, Vec<Diagnostic>> {
@@ -76,6 +76,8 @@ struct Header {
     params: Vec<Option<Type>>,
     result: Option<Option<Type>>,
     is_kernel: bool,
+    /// For each parameter, whether a `param.untyped` names it.
+    untyped: Vec<bool>,
 }
 
 type Symbols<'a> = FxHashMap<&'a str, Header>;
@@ -96,6 +98,7 @@ fn declare<'a>(program: &'a ast::Program, errors: &mut Errors) -> (Symbols<'a>, 
             params: function.params.iter().map(|param| errors.read_type(at, &param.ty)).collect(),
             result: function.result.as_ref().map(|name| errors.read_type(at, name)),
             is_kernel: function.is_marked(Opcode::Kernel),
+            untyped: untyped_params(function),
         };
         if symbols.contains_key(function.name.as_str()) {
             errors.report(at, format!("`@{}` is defined twice", function.name));
@@ -110,6 +113,12 @@ fn declare<'a>(program: &'a ast::Program, errors: &mut Errors) -> (Symbols<'a>, 
         headers.push(header);
     }
     (symbols, headers)
+}
+
+fn untyped_params(function: &ast::Function) -> Vec<bool> {
+    let markers = function.instrs().filter(|instr| instr.op == Opcode::ParamUntyped.info().name);
+    let named: FxHashSet<&String> = markers.flat_map(|marker| &marker.args).collect();
+    function.params.iter().map(|param| named.contains(&param.name)).collect()
 }
 
 /// "1 operand", "2 operands".

@@ -244,8 +244,13 @@ impl Site<'_> {
         }
         (0..sizes).for_each(|index| self.expect_index(index));
         for (index, param) in (sizes..).zip(&kernel.params) {
-            match param.and_then(Type::space) {
-                Some(Space::Shared) => self.expect_index(index),
+            match *param {
+                Some(ty) if ty.space() == Some(Space::Shared) => self.expect_index(index),
+                Some(ty) if kernel.untyped[index - sizes] => self.expect(
+                    index,
+                    || format!("a number or pointer of {}", count(ty.size() as usize, "byte")),
+                    |given| given.has_the_room_of(ty) || given == Type::ANY,
+                ),
                 _ => self.expect_type(index, param.map(|ty| ty.in_space(Space::Generic))),
             }
         }

@@ -2,9 +2,10 @@
 
 use super::{Gpu, Hidden, Launcher};
 use crate::Known;
+use crate::analysis::Cfg;
 use crate::known::WIDE_ALIGN;
-use crate::ssa::{Function, Value};
-use brilgpu_ir::{Kernel, KernelParam, Space, Type};
+use crate::ssa::{Function, Inst, Substitution, Value};
+use brilgpu_ir::{Kernel, KernelParam, Opcode, Space, Type};
 
 /// What the language promises of dynamic shared memory.
 pub(super) const DYNAMIC_SHARED_ALIGN: u64 = 128;
@@ -26,6 +27,23 @@ impl Interface {
             *align = Some(WIDE_ALIGN).max(*align);
         }
         Self { signature, hidden: Vec::new() }
+    }
+
+    /// OpenCL takes only the address of an allocation for a pointer, and these may be any number.
+    pub fn pass_untyped_pointers_as_integers(&mut self, function: &mut Function) {
+        let (mut casts, mut replaced) = (Vec::new(), Substitution::default());
+        for (index, param) in self.signature.params.iter_mut().enumerate() {
+            if param.untyped && param.ty.is_pointer() {
+                let (pointer, number) =
+                    (function.params[index], function.retype_param(index, Type::INT));
+                casts.push(function.create(Inst::compute(Opcode::Inttoptr, param.ty, &[number])));
+                replaced.replace(pointer, casts[casts.len() - 1]);
+                *param = KernelParam::plain(Type::INT);
+            }
+        }
+        replaced.apply(function, Cfg::new(function).order());
+        let entry = function.entry;
+        function[entry].insts.splice(0..0, casts);
     }
 
     /// The parameter, which is added the first time.

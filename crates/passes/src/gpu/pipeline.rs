@@ -1,6 +1,6 @@
 //! The order of the passes for a GPU.
 
-use super::{Family, Gpu, Interface, ItemProgram, Launcher, Storage, records};
+use super::{Family, Gpu, Hidden, Interface, ItemProgram, Launcher, Storage, records};
 use crate::analysis::{Aliases, Cfg, Origins};
 use crate::pipeline::{SCALAR_PASSES, check, optimise, refuse_undefined, split_at_barriers};
 use crate::ssa::Function;
@@ -27,6 +27,15 @@ pub fn compile_for_gpu(
     super::number_shared_addresses(&mut function, &storage, &mut interface, gpu);
     super::simplify_accesses(&mut function, &storage);
     scalar::narrow_indices(&mut function, known);
+    if gpu.family == Family::OpenCl && gpu.launcher == Launcher::Runtime {
+        if known.allocations.is_none() {
+            interface.pass_untyped_pointers_as_integers(&mut function);
+        }
+        // Intel's CPU runtime takes it that nothing else reaches a kernel's only buffer.
+        if function.makes_pointers_of_integers() {
+            interface.hidden(&mut function, Hidden::Data);
+        }
+    }
     tidy(&mut function, "addresses");
 
     let (mut reports, mut texts) = (Vec::new(), PrimaryMap::new());

@@ -11,7 +11,7 @@ use brilgpu_ir::{Op, Opcode, Space, Type};
 const WINDOW: u64 = 1 << 28;
 const MOST_SHARED_BYTES: u64 = 1 << 20;
 
-/// Afterwards `ptrtoint` and `inttoptr` deal in whole generic addresses.
+/// Afterwards `ptrtoint` and `inttoptr` deal in whole generic addresses, and no `in_space` is left.
 pub(crate) fn number_shared_addresses(
     function: &mut Function,
     storage: &Storage,
@@ -26,6 +26,11 @@ pub(crate) fn number_shared_addresses(
         let (pointer, operand) = match (op.code, cursor.function[value].args.first()) {
             (Opcode::Ptrtoint, Some(&pointer)) => (pointer, pointer),
             (Opcode::Inttoptr, Some(&number)) => (value, number),
+            (Opcode::InSpace, Some(&pointer)) => {
+                let shared = shared_extents(cursor, storage, interface, gpu, has_dynamic);
+                let private = storage.extents(cursor, Space::Private);
+                return Rewrite::With(is_in_space(cursor, pointer, op.space(), shared, private));
+            }
             _ => return Rewrite::Keep,
         };
         let declared = cursor.ty(pointer).space().filter(|&space| space != Space::Generic);
@@ -65,6 +70,27 @@ fn shared_extents(
         false => (start, cursor.constant(Type::INT, MOST_SHARED_BYTES)),
     }));
     extents
+}
+
+/// Whatever is neither null nor in the kernel's own arrays is global.
+fn is_in_space(
+    cursor: &mut Cursor,
+    pointer: Value,
+    space: Space,
+    shared: Vec<(Value, Value)>,
+    private: Vec<(Value, Value)>,
+) -> Value {
+    let address = cursor.bits_of(pointer, Type::INT);
+    match space {
+        Space::Shared => cursor.is_within(address, &shared),
+        Space::Private => cursor.is_within(address, &private),
+        _ => {
+            let is_own = cursor.is_within(address, &[shared, private].concat());
+            let is_null = cursor.test(Opcode::Eq, address, 0);
+            let is_other = cursor.binary(Opcode::Or, is_own, is_null);
+            cursor.compute(Opcode::Not, Type::BOOL, &[is_other])
+        }
+    }
 }
 
 fn through_window(

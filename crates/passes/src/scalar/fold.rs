@@ -9,7 +9,7 @@
 use crate::analysis::Cfg;
 use crate::ssa::{Block, Exit, Function, Kind, Substitution, Value};
 use brilgpu_ir::eval::eval;
-use brilgpu_ir::{Op, Opcode, Target, Type};
+use brilgpu_ir::{Op, Opcode, Space, Target, Type};
 use cranelift_entity::EntitySet;
 
 /// Returns whether anything changed.
@@ -97,6 +97,14 @@ fn canonicalise(function: &mut Function, value: Value) -> Option<()> {
             (And, &[args[0], function.constant(ty, bits(1)? - 1)])
         }
         Ptrcast if function[args[0]].is(Ptrcast) => (Ptrcast, &[function[args[0]].args[0]]),
+        // Where the type tells the space, all that is left to ask is whether the pointer is null.
+        InSpace => match function.ty(args[0]).space()? {
+            Space::Generic if bits(0).is_none() => return None,
+            space if space.counts_as(function[value].op()?.space()) => {
+                (Ne, &[args[0], function.constant(function.ty(args[0]), 0)])
+            }
+            _ => (Ne, &[args[0], args[0]]),
+        },
         _ => return None,
     };
     function[value].kind = Kind::Op(code.into(), Target::None);
@@ -147,6 +155,9 @@ fn identity(function: &mut Function, code: Opcode, ty: Type, args: &[Value]) -> 
         And | Or | Smin | Smax | Umin | Umax if first == last => first,
         Sub | Xor | Ne | Lt | Gt | Ult | Ugt if first == last => function.constant(ty, 0),
         Eq | Le | Ge | Ule | Uge if first == last => function.boolean(true),
+        Eq | Ne if constant == Some(0) && matches!(function[first].kind, Kind::Array(..)) => {
+            function.boolean(code == Ne)
+        }
         Not => inner(Not)?,
         Trunc => inner(Sext).or(inner(Zext)).filter(|&source| function.ty(source) == ty)?,
         Bitcast | Ptrcast if ty.accepts(function.ty(first)) => first,

@@ -91,6 +91,10 @@ impl Function {
         Cfg::new(self).insts(self).filter_map(|(_, value)| self[value].opcode()).any(is_subgroup)
     }
 
+    pub fn makes_pointers_of_integers(&self) -> bool {
+        Cfg::new(self).insts(self).any(|(_, value)| self[value].is(Opcode::Inttoptr))
+    }
+
     pub(super) fn float(&mut self, kind: Kind, ty: Type) -> Value {
         let make = || self.insts.push(Inst::new(kind, Some(ty), &[]));
         *self.floating.entry((kind, ty)).or_insert_with(make)

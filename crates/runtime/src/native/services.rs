@@ -72,12 +72,13 @@ impl<'a> Services<'a> {
         let kernel = request.module[id].kernel().expect("only a kernel can be launched");
         let mut args = Vec::with_capacity(kernel.params.len());
         for (index, param) in (request.instr.op.launch_sizes()..).zip(&kernel.params) {
-            args.push(match (param.ty.space(), request.words[index]) {
-                (Some(Space::Shared), _) => request.size(index, 0)?,
-                (Some(_), pointer) if pointer != 0 => {
+            let given = request.function.type_of(request.instr.args[index]);
+            args.push(match request.words[index] {
+                _ if param.ty.space() == Some(Space::Shared) => request.size(index, 0)?,
+                pointer if given.is_pointer() && pointer != 0 => {
                     self.arrays.buffer(request, index, param.pointee_align.unwrap_or(1))?
                 }
-                (_, bits) => bits,
+                bits => bits,
             });
         }
         self.busy = true;

@@ -16,6 +16,8 @@ struct History {
     param: usize,
     /// Every value so far has been below [`COUNT_LIMIT`].
     is_count: bool,
+    /// It may hold an address, and code for one address would serve no later run.
+    untyped: bool,
     stability: Stability,
 }
 
@@ -47,6 +49,7 @@ impl Arguments {
         let histories = integers.map(|(index, param)| History {
             param: index,
             is_count: param.ty.bits() >= 32,
+            untyped: param.untyped,
             stability,
         });
         Self(histories.collect())
@@ -55,10 +58,11 @@ impl Arguments {
     /// `compiling` is how long the kernel last took to compile.
     pub fn observe(&mut self, args: &[u64], compiling: Duration) {
         let now = Instant::now();
-        for History { param, is_count, stability } in &mut self.0 {
+        for History { param, is_count, untyped, stability } in &mut self.0 {
             let given = args[*param];
             *is_count &= given < COUNT_LIMIT;
             *stability = match *stability {
+                _ if *untyped && given > u32::MAX.into() => Stability::Distrusted,
                 Stability::Unproved { bits, launches, since } if bits == given => {
                     let has_paid = now - since >= PATIENCE * compiling;
                     match launches >= if has_paid { FEW_LAUNCHES } else { MANY_LAUNCHES } {

@@ -3,8 +3,8 @@
 use super::Parsed;
 use super::tree::Tree;
 use crate::MAX_TYPE_NESTING;
-use brilgpu_ir::Type;
 use brilgpu_ir::ast::TypeName;
+use brilgpu_ir::{Opcode, Type};
 
 /// Any type at all: a name, or `(NAME TYPE)`.
 pub(super) fn type_name(tree: &Tree) -> Parsed<TypeName> {
@@ -63,7 +63,12 @@ impl<'a> Header<'a> {
     }
 
     pub fn prototype(&self) -> Parsed<Prototype> {
+        let markers = self.body.iter().filter_map(Tree::form);
+        let markers = markers.filter(|&(head, _)| head == Opcode::ParamUntyped.info().name);
+        let named: Vec<&Tree> = markers.flat_map(|(_, names)| names).collect();
+        let is_untyped = |&(name, _): &(&str, _)| named.iter().any(|tree| tree.is(name));
         Ok(Prototype {
+            untyped: self.params.iter().map(is_untyped).collect(),
             params: self.params.iter().map(|(_, ty)| known_type(ty)).collect::<Parsed<_>>()?,
             result: self.result.map(known_type).transpose()?,
         })
@@ -73,5 +78,6 @@ impl<'a> Header<'a> {
 /// What a caller needs to know of a function.
 pub(super) struct Prototype {
     pub params: Vec<Type>,
+    pub untyped: Vec<bool>,
     pub result: Option<Type>,
 }

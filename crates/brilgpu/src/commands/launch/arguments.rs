@@ -2,8 +2,9 @@
 
 use super::array::Array;
 use super::file::{Element, LaunchFile, Numbers, WrittenArgument};
+use super::layout::Layout;
 use brilgpu_ir::eval::{from_f64, to_f64};
-use brilgpu_ir::{Diagnostic, Function, Space, Type, Variable};
+use brilgpu_ir::{Diagnostic, Function, KernelParam, Space, Type, Variable};
 use serde_json::Number;
 
 pub enum Argument {
@@ -11,25 +12,38 @@ pub enum Argument {
     Array(Array),
 }
 
-pub fn bind(file: &LaunchFile, kernel: &Function) -> Result<Vec<Argument>, Vec<Diagnostic>> {
-    let (wanted, given) = (kernel.params.len(), file.args.len());
-    if wanted != given {
-        let message =
-            format!("the launch file has {given} arguments, and `@{}` takes {wanted}", kernel.name);
-        return Err(vec![Diagnostic::at(&kernel.position, message)]);
-    }
+/// The arguments, and where each lies among the bytes of the kernel's parameters.
+pub fn bind(
+    file: &LaunchFile,
+    function: &Function,
+) -> Result<(Vec<Argument>, Layout), Vec<Diagnostic>> {
+    let refuse = |message| Diagnostic::at(&function.position, message);
+    let kernel = function.kernel().expect("only a kernel is launched");
+    let layout = Layout::new(&file.args, function, kernel).map_err(|why| vec![refuse(why)])?;
     let (mut bound, mut errors) = (Vec::new(), Vec::new());
-    for (number, (written, &param)) in (1..).zip(file.args.iter().zip(&kernel.params)) {
-        let Variable { name, ty } = &kernel.vars[param];
-        match bind_one(written, *ty) {
+    for (number, (written, place)) in (1..).zip(file.args.iter().zip(&layout.places)) {
+        let outcome = match kernel.params[place.param] {
+            KernelParam { untyped: true, .. } => bind_untyped(written, place.size),
+            KernelParam { ty, .. } => bind_one(written, ty),
+        };
+        let Variable { name, ty } = &function.vars[function.params[place.param]];
+        match outcome {
             Ok(argument) => bound.push(argument),
-            Err(why) => errors.push(Diagnostic::at(
-                &kernel.position,
-                format!("argument {number}, for `{name}: {ty}`: {why}"),
-            )),
+            Err(why) => {
+                errors.push(refuse(format!("argument {number}, for `{name}: {ty}`: {why}")))
+            }
         }
     }
-    if errors.is_empty() { Ok(bound) } else { Err(errors) }
+    if errors.is_empty() { Ok((bound, layout)) } else { Err(errors) }
+}
+
+/// The argument has whatever type it is written with.
+fn bind_untyped(written: &WrittenArgument, size: u64) -> Result<Argument, String> {
+    match written.ty() {
+        Some(ty) if ty.size() == size => bind_one(written, ty),
+        _ if size == 8 => Err("it takes a file, or a value of 8 bytes".to_owned()),
+        _ => Err(format!("it takes a value of {} bits", 8 * size)),
+    }
 }
 
 fn bind_one(written: &WrittenArgument, ty: Type) -> Result<Argument, String> {

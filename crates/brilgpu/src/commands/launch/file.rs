@@ -1,7 +1,7 @@
 //! The launch file, as it is written.
 
 use crate::sources::Sources;
-use brilgpu_ir::{Diagnostic, Geometry, Position, RowCol, Type};
+use brilgpu_ir::{Diagnostic, Geometry, Position, RowCol, Space, Type};
 use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 use serde_json::Number;
@@ -95,6 +95,12 @@ fn sizes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u64>, D::Erro
 }
 
 impl WrittenArgument {
+    /// The type of a parameter that it would fit, unless it is shared memory.
+    pub fn ty(&self) -> Option<Type> {
+        let element = self.r#type?.ty();
+        Some(if self.file.is_some() { element.pointer(Space::Generic) } else { element })
+    }
+
     /// One for each parameter.
     fn spread(self) -> Vec<Self> {
         let Some(Numbers::Several(numbers)) = &self.value else { return vec![self] };

@@ -3,6 +3,7 @@
 mod arguments;
 mod array;
 mod file;
+mod layout;
 
 use super::{find_kernel, milliseconds};
 use crate::options::DeviceOptions;
@@ -59,7 +60,9 @@ impl Launch {
         // Before the arguments, since no launch file can describe an image.
         module.require_supported(kernel)?;
 
-        let (args, mut placed) = place(arguments::bind(&file, &module[kernel])?, &device)?;
+        let (arguments, layout) = arguments::bind(&file, &module[kernel])?;
+        let (given, mut placed) = place(arguments, &device)?;
+        let args = layout.parameters(&given);
         self.prepare_destinations(&placed)?;
         let launch = brilgpu_runtime::Launch { kernel, geometry: file.geometry(), args: &args };
         let compiling = Instant::now();

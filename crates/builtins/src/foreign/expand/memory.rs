@@ -7,8 +7,8 @@ use super::position::{group_items, local_index, subgroup_members};
 use crate::foreign::callee::{Callee, Lanes, require};
 use crate::foreign::{Argument, Builtin};
 use brilgpu_ir::build::{Builder, Operand};
-use brilgpu_ir::opcode::{Rounding, Scope};
-use brilgpu_ir::{Opcode, Space, Type};
+use brilgpu_ir::opcode::{Rounding, Scope, Variant};
+use brilgpu_ir::{Op, Opcode, Space, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Layout {
@@ -160,6 +160,25 @@ pub fn change_space(callee: &Callee) -> Option<Builtin> {
     let result = callee.result.filter(|result| result.is_pointer())?;
     require(matches!(callee.params[..], [from] | [from, Lanes::I32] if from.is_pointer()))?;
     Some(Builtin::new(move |b, args| Ok(vec![b.reinterpret(&args[0].parts[0], result.ty)])))
+}
+
+/// A cast that gives null for a pointer into other memory. Only private memory has no name of its
+/// own in some front ends.
+pub fn try_space(callee: &Callee) -> Option<Builtin> {
+    let result = callee.result?.ty;
+    require(matches!(callee.params[..], [from] | [from, Lanes::I32] if from.is_pointer()))?;
+    let space = match result.space()? {
+        Space::Generic => Space::Private,
+        Space::Constant => return None,
+        named => named,
+    };
+    Some(Builtin::new(move |b, args| {
+        let (pointer, zero) = (&args[0].parts[0], b.int(Type::INT, 0));
+        let belongs = b.op(Op::new(Opcode::InSpace, Variant::Space(space)), [pointer]);
+        let null = b.reinterpret(&zero, pointer.ty);
+        let chosen = b.op(Opcode::Select, [&belongs, pointer, &null]);
+        Ok(vec![b.reinterpret(&chosen, result)])
+    }))
 }
 
 /// The caller's elements of a block: the one at its lane, and then one in each subgroup's worth.

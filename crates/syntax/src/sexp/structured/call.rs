@@ -29,7 +29,7 @@ impl<'a> Elaborator<'a> {
     pub(super) fn call(
         &mut self,
         name: &str,
-        Prototype { params, result }: &Prototype,
+        Prototype { params, result, .. }: &Prototype,
         operands: &'a [Tree<'a>],
         at: &'a Tree<'a>,
         want: Want,
@@ -52,7 +52,7 @@ impl<'a> Elaborator<'a> {
         &mut self,
         op: Op,
         name: &str,
-        Prototype { params, .. }: &Prototype,
+        Prototype { params, untyped, .. }: &Prototype,
         operands: &'a [Tree<'a>],
         at: &'a Tree<'a>,
     ) -> Parsed<Gives<'a>> {
@@ -62,8 +62,12 @@ impl<'a> Elaborator<'a> {
         )?;
         let mut args = Vec::new();
         for (index, value) in self.values(operands)?.into_iter().enumerate() {
-            args.push(match index.checked_sub(sizes).map(|param| params[param]) {
-                Some(ty) if ty.space() != Some(Space::Shared) => {
+            args.push(match index.checked_sub(sizes).map(|at| (params[at], untyped[at])) {
+                // The checker compares the sizes. A literal is an address or of the declared type.
+                Some((ty, true)) if value.ty().is_some() || ty.is_pointer() => {
+                    self.body.pass_any(value)?.0
+                }
+                Some((ty, _)) if ty.space() != Some(Space::Shared) => {
                     self.body.pass(value, ty.in_space(Space::Generic))?
                 }
                 _ => self.body.pass_index(value)?,
