@@ -85,6 +85,7 @@ pub enum Input {
     Hip,
     #[value(aliases = ["ll", "bc"])]
     Llvm,
+    Ptx,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -62,6 +62,10 @@ impl Sources {
                 &read(path).map_err(|error| vec![error])?,
                 &name_of(path),
             ),
+            Input::Ptx => {
+                let (name, text) = self.read_text(path).map_err(|error| vec![error])?;
+                brilgpu_import::ptx::import(text, &name)
+            }
         }
     }
 
@@ -158,7 +162,7 @@ fn input_of(path: &Path) -> Result<Input, Diagnostic> {
         path.extension().and_then(|extension| Input::from_str(extension.to_str()?, true).ok());
     by_extension.or(is_standard_input(path).then_some(Input::Json)).ok_or_else(|| {
         Diagnostic::new(format!(
-            "{} does not end in .bril, .json, .sexp, .cl, .cu, .hip, .ll or .bc",
+            "{} does not end in .bril, .json, .sexp, .cl, .cu, .hip, .ll, .bc or .ptx",
             path.display()
         ))
         .note("if it is in one of those forms, `--from` says which")

@@ -14,6 +14,7 @@
 mod emulate;
 mod entry;
 pub mod foreign;
+pub mod nvidia;
 mod replace;
 
 pub use emulate::emulate;

@@ -6,3 +6,15 @@
 
 pub mod clang;
 pub mod llvm;
+pub mod ptx;
+mod storage;
+mod symbols;
+
+pub use symbols::plain_name;
+
+/// A result, or the reason that something cannot be imported.
+type Refusable<T> = Result<T, String>;
+
+fn unsupported(what: impl std::fmt::Display) -> String {
+    format!("{what} is not supported")
+}

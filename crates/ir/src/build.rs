@@ -46,6 +46,7 @@ impl ProgramBuilder {
             names,
             labels,
             constants,
+            last_computed: None,
             position,
             substitute,
         }
@@ -84,6 +85,8 @@ pub struct Builder<'a> {
     names: Names,
     labels: Names,
     constants: FxHashMap<(Type, u64), Operand>,
+    /// Where in the body the latest temporary is defined.
+    last_computed: Option<usize>,
 }
 
 impl Builder<'_> {
@@ -96,6 +99,11 @@ impl Builder<'_> {
     /// A new variable, which has no value until it is [assigned](Self::assign).
     pub fn variable(&mut self, hint: &str, ty: Type) -> Operand {
         Operand { name: self.names.fresh(hint), ty, bits: None }
+    }
+
+    /// Makes a variable zero when the function starts.
+    pub fn start_at_zero(&mut self, variable: &Operand) {
+        self.prologue.extend(spell_constant(&variable.name, variable.ty, 0, &mut self.names));
     }
 
     pub fn param(&mut self, hint: &str, ty: Type) -> Operand {
@@ -175,6 +183,7 @@ impl Builder<'_> {
             _ => {
                 let dest = self.variable("v", ty);
                 self.emit(op, Some(&dest), None, args);
+                self.last_computed = Some(self.function.body.len() - 1);
                 dest
             }
         }
@@ -188,6 +197,20 @@ impl Builder<'_> {
 
     pub fn assign(&mut self, variable: &Operand, value: &Operand) {
         self.emit(Opcode::Id, Some(variable), None, [value]);
+    }
+
+    /// If a temporary has just been computed and assigned to a variable, computes it straight into
+    /// the variable. The temporary must not be used again.
+    pub fn merge_last_assignment(&mut self) {
+        let Some(start) = self.last_computed.take() else { return };
+        if let [Item::Instr(computed), Item::Instr(copy)] = &mut self.function.body[start..]
+            && copy.op == Opcode::Id.info().name
+            && copy.args.first() == computed.dest.as_ref()
+            && copy.ty == computed.ty
+        {
+            computed.dest = copy.dest.take();
+            self.function.body.pop();
+        }
     }
 
     /// An integer or a `bool`, at another width.

@@ -72,7 +72,7 @@ fn check(module: &Module) -> Result<(), Failure> {
 
 fn find_kernel(module: &Module, name: &str) -> Result<FuncId, Failure> {
     let name = name.strip_prefix('@').filter(|_| module.find(name).is_none()).unwrap_or(name);
-    let by_plain_name = || module.find(&brilgpu_import::llvm::plain_name(name)?);
+    let by_plain_name = || module.find(&brilgpu_import::plain_name(name)?);
     let unspaced = |name: &str| name.replace(' ', "");
     let however_spaced = || {
         module.kernels().find(|(_, f, _)| unspaced(&f.name) == unspaced(name)).map(|(id, ..)| id)

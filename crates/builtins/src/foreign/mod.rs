@@ -13,7 +13,6 @@ mod table;
 mod vendor;
 
 pub use call::{Argument, Declaration, Shape};
-pub use vendor::inline_ptx;
 
 use brilgpu_ir::build::{Builder, Operand};
 use brilgpu_ir::opcode::{Class, Output};

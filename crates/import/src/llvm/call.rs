@@ -5,7 +5,8 @@ use super::function::{Returns, Translator};
 use super::layout::Part;
 use super::target::Target;
 use super::{Refusable, float, unsupported};
-use brilgpu_builtins::foreign::{Argument, Builtin, inline_ptx};
+use crate::ptx::Assembly;
+use brilgpu_builtins::foreign::{Argument, Builtin};
 use brilgpu_ir::build::Operand;
 use brilgpu_ir::{Opcode, Type};
 use brilgpu_llvm::read::{Function, Instruction, TypeKind, Value, ValueKind};
@@ -51,11 +52,14 @@ impl Translator<'_> {
     }
 
     fn assembly(&mut self, code: (&str, &str), call: &Instruction) -> Refusable<Vec<Operand>> {
-        let inputs = self.values(&call.operands)?.concat();
+        if self.source.target != Target::Nvptx {
+            return Err(unsupported("inline assembly other than PTX"));
+        }
+        let inputs = self.values(&call.operands)?;
         let outputs: Vec<_> = self.parts(&call.ty)?.iter().map(|part| part.ty).collect();
-        let is_ptx = self.source.target == Target::Nvptx;
-        let values = is_ptx.then(|| inline_ptx(&mut self.b, code, &inputs, &outputs));
-        values.flatten().ok_or_else(|| unsupported("inline assembly"))
+        let (template, constraints) = code;
+        let assembly = Assembly { template, constraints, inputs: &inputs, outputs: &outputs };
+        self.inline_ptx.write(&mut self.b, &assembly)
     }
 
     fn call_builtin(

@@ -7,7 +7,7 @@ use super::Refusable;
 use super::function::{Translator, position};
 use super::integer::Integer;
 use super::layout::lane_width;
-use super::symbols::identifier;
+use crate::symbols::identifier;
 use brilgpu_ir::Opcode;
 use brilgpu_ir::build::Operand;
 use brilgpu_llvm::IntPredicate;

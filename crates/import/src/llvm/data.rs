@@ -4,12 +4,11 @@ use super::constant::{self, Address, Image};
 use super::layout::{Part, byte_pointer};
 use super::target::Target;
 use super::{Refusable, bits, unsupported};
+use crate::storage::{aligned, check_storage};
 use brilgpu_builtins::foreign::{self, Builtin};
 use brilgpu_ir::build::{Builder, Operand, ProgramBuilder};
-use brilgpu_ir::{Op, Opcode, Space, Type};
+use brilgpu_ir::{Opcode, Space, Type};
 use brilgpu_llvm::read::{self, Linkage, Module, Value};
-
-const MAX_SIZE: u64 = 1 << 30;
 
 /// What a global's name stands for.
 pub(super) enum Global {
@@ -45,23 +44,6 @@ pub(super) fn define(
         b.finish();
     }
     globals
-}
-
-/// An opcode that states its alignment, if that is not the element's own.
-pub(super) fn aligned(code: Opcode, element: Type, align: u64) -> Op {
-    let align = (align != element.size()).then(|| align.min(Op::MAX_ALIGN.into()) as u16);
-    Op { align, ..code.into() }
-}
-
-/// Checks an array that we are to provide.
-pub(super) fn check_storage(size: u64, align: u64) -> Refusable<()> {
-    if size > MAX_SIZE {
-        return Err(unsupported(format!("a variable of {size} bytes")));
-    }
-    if align > Op::MAX_ALIGN.into() {
-        return Err(unsupported(format!("an alignment of {align} bytes")));
-    }
-    Ok(())
 }
 
 fn classify(global: &read::Global, target: Target) -> Refusable<Global> {

@@ -3,8 +3,9 @@
 use super::control::Flow;
 use super::data::Global;
 use super::layout::{Part, byte_pointer};
-use super::symbols::identifier;
 use super::{Refusable, Source, bits, unsupported};
+use crate::ptx::InlinePtx;
+use crate::symbols::identifier;
 use brilgpu_ir::build::{Builder, Operand, ProgramBuilder};
 use brilgpu_ir::{Opcode, Position, RowCol, Space, Type};
 use brilgpu_llvm::read::{self, Linkage, Location, Passing, Value, ValueKind};
@@ -26,6 +27,7 @@ pub(super) struct Translator<'a> {
     /// Where a result of several parts is to be stored.
     pub result_pointer: Option<Operand>,
     pub flow: Flow<'a>,
+    pub inline_ptx: InlinePtx,
 }
 
 /// How a function gives its result.
@@ -52,6 +54,7 @@ pub(super) fn define(source: &Source, index: usize, program: &mut ProgramBuilder
     if let Some(name) = &symbol.kernel {
         let mut this = Translator::new(source, index, program, name, None);
         this.b.effect(Opcode::Kernel, []);
+        this.inline_ptx.is_in_kernel = true;
         let entry = this.kernel_entry();
         this.finish(entry);
     }
@@ -90,7 +93,17 @@ impl<'a> Translator<'a> {
         let b = program.function(name, result, function.location.as_ref().map(position));
         let (locals, products, result_pointer) = Default::default();
         let flow = Flow::new(function);
-        Self { b, source, index, function, locals, products, result_pointer, flow }
+        Self {
+            b,
+            source,
+            index,
+            function,
+            locals,
+            products,
+            result_pointer,
+            flow,
+            inline_ptx: InlinePtx::default(),
+        }
     }
 
     fn finish(mut self, entry: Refusable<()>) {

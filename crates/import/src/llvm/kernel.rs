@@ -1,11 +1,11 @@
 //! A kernel's parameters and launch requirements.
 
 use super::bits::regroup_any;
-use super::data::check_storage;
 use super::function::Translator;
 use super::layout::{Part, byte_pointer, cells};
-use super::symbols::identifier;
 use super::{Refusable, unsupported};
+use crate::storage::check_storage;
+use crate::symbols::identifier;
 use brilgpu_ir::build::Operand;
 use brilgpu_ir::{Limits, Op, Opcode, Space, Type};
 use brilgpu_llvm::read::{self, Param, Passing, TypeKind};

@@ -2,11 +2,12 @@
 
 use super::bits::{regroup, regroup_any};
 use super::constant::{self, Address, Displacement};
-use super::data::{Global, aligned, check_storage};
+use super::data::Global;
 use super::function::Translator;
 use super::integer::Integer;
 use super::layout::{Part, cells, container, lane_width};
 use super::{Refusable, unsupported};
+use crate::storage::{aligned, check_storage};
 use brilgpu_ir::build::{Builder, Operand};
 use brilgpu_ir::{Op, Opcode, Space, Type};
 use brilgpu_llvm::read::{self, Access, Instruction, TypeKind, Value, ValueKind};

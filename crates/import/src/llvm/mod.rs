@@ -26,22 +26,13 @@ mod symbols;
 mod target;
 mod wide;
 
-pub use symbols::plain_name;
-
+use crate::{Refusable, unsupported};
 use brilgpu_ir::build::ProgramBuilder;
 use brilgpu_ir::{Diagnostic, Position, RowCol, ast};
 use brilgpu_llvm::read::Module;
 use brilgpu_llvm::{Error, Llvm};
-use std::fmt::Display;
 use symbols::Symbols;
 use target::Target;
-
-/// A result, or the reason that something cannot be imported.
-type Refusable<T> = Result<T, String>;
-
-fn unsupported(what: impl Display) -> String {
-    format!("{what} is not supported")
-}
 
 /// The module being imported, and what is known of it as a whole.
 struct Source<'a> {

@@ -1,40 +1,11 @@
 //! What each function and global is called in the program, and what a call of it means.
 
 use super::target::Target;
+use crate::symbols::{back_edges, identifier, kernel_names};
 use brilgpu_builtins::foreign::{self, Builtin, Declaration};
 use brilgpu_ir::Names;
 use brilgpu_llvm::read::{Function, Instruction, Linkage, Module, Operation, ValueKind};
-use cpp_demangle::{DemangleOptions, Symbol};
-use rustc_hash::{FxHashMap, FxHashSet};
-
-/// The source name of a C++ function, such as `ns::reduce<float>`, if the symbol is mangled.
-pub fn plain_name(symbol: &str) -> Option<String> {
-    // Substitutions can make a name exponentially longer than its symbol.
-    struct Bounded(String);
-    impl std::fmt::Write for Bounded {
-        fn write_str(&mut self, text: &str) -> std::fmt::Result {
-            self.0.push_str(text);
-            if self.0.len() > 1024 { Err(std::fmt::Error) } else { Ok(()) }
-        }
-    }
-    let parsed = Symbol::new(Some(symbol).filter(|symbol| symbol.starts_with("_Z"))?).ok()?;
-    let mut name = Bounded(String::new());
-    parsed
-        .structured_demangle(&mut name, &DemangleOptions::new().no_params().no_return_type())
-        .ok()?;
-    // SYCL names a kernel after the type that the program gave for it.
-    let name = name.0.strip_prefix("typeinfo name for ").unwrap_or(&name.0);
-    Some(name.replace("(anonymous namespace)::", ""))
-}
-
-/// A name that Bril's text form can spell, as near to `name` as may be.
-pub(super) fn identifier(name: &str, fallback: &str) -> String {
-    let plain = |c: char| if c.is_ascii_alphanumeric() || c == '.' { c } else { '_' };
-    match name.trim_start_matches(|c: char| !c.is_ascii_alphabetic() && c != '_') {
-        "" => fallback.to_owned(),
-        rest => rest.chars().map(plain).collect(),
-    }
-}
+use rustc_hash::FxHashSet;
 
 pub(super) struct Symbols {
     pub functions: Vec<FunctionSymbol>,
@@ -59,7 +30,10 @@ impl Symbols {
             .map(|f| f.instructions().filter_map(callee).collect())
             .collect();
         let called: FxHashSet<usize> = callees.iter().flatten().copied().collect();
-        let kernels = kernel_names(module);
+        let functions =
+            module.functions.iter().map(|f| (&*f.name, f.kernel && !f.is_declaration()));
+        let globals = module.globals.iter().map(|global| (&*global.name, false));
+        let kernels = kernel_names(&functions.chain(globals).collect::<Vec<_>>());
         let symbols = module.functions.iter().map(|function| &function.name);
         let symbols = symbols.chain(module.globals.iter().map(|global| &global.name));
         // `@main` is the host's.
@@ -101,22 +75,6 @@ fn callee(instruction: &Instruction) -> Option<usize> {
     }
 }
 
-/// For each function that is a kernel, its source name if nothing else has that, else its symbol.
-fn kernel_names(module: &Module) -> Vec<Option<String>> {
-    let is_kernel = |function: &Function| function.kernel && !function.is_declaration();
-    let plain = |function: &Function| is_kernel(function).then(|| plain_name(&function.name))?;
-    let plain: Vec<Option<String>> = module.functions.iter().map(plain).collect();
-    let symbols = module.functions.iter().map(|function| &function.name);
-    let symbols = symbols.chain(module.globals.iter().map(|global| &global.name));
-    let mut uses = FxHashMap::<&str, usize>::default();
-    symbols.chain(plain.iter().flatten()).for_each(|name| *uses.entry(name).or_default() += 1);
-    let choose = |(function, plain): (&Function, &Option<String>)| {
-        let unique = plain.as_ref().filter(|name| uses[name.as_str()] == 1);
-        is_kernel(function).then(|| unique.unwrap_or(&function.name).clone())
-    };
-    module.functions.iter().zip(&plain).map(choose).collect()
-}
-
 fn recognise(function: &Function, target: Target) -> Option<Builtin> {
     let params: Vec<_> = function.params.iter().map(|param| target.shape(&param.ty)).collect();
     let attribute = ["lang_builtin", "spv_builtin"].map(|key| function.annotation(key).first());
@@ -127,32 +85,4 @@ fn recognise(function: &Function, target: Target) -> Option<Builtin> {
         variadic: function.variadic,
         result: &target.shape(&function.result),
     })
-}
-
-/// The edges that close a cycle in a depth-first search.
-fn back_edges(successors: &[Vec<usize>]) -> FxHashSet<(usize, usize)> {
-    let (mut seen, mut open) = (vec![false; successors.len()], vec![false; successors.len()]);
-    let mut found = FxHashSet::default();
-    for root in 0..successors.len() {
-        if std::mem::replace(&mut seen[root], true) {
-            continue;
-        }
-        let mut path = vec![(root, successors[root].iter())];
-        while let Some((node, rest)) = path.last_mut() {
-            open[*node] = true;
-            match rest.next().copied() {
-                Some(next) if open[next] => _ = found.insert((*node, next)),
-                Some(next) if seen[next] => {}
-                Some(next) => {
-                    seen[next] = true;
-                    path.push((next, successors[next].iter()));
-                }
-                None => {
-                    open[*node] = false;
-                    path.pop();
-                }
-            }
-        }
-    }
-    found
 }

@@ -1,7 +1,7 @@
 //! A kernel's name, parameters and requirements.
 
 use crate::{AMDGCN, NVPTX, SPIR, check, import, launch};
-use brilgpu_import::llvm::plain_name;
+use brilgpu_import::plain_name;
 use brilgpu_ir::Kernel;
 
 fn only_kernel(source: &str) -> Kernel {

@@ -1,0 +1,201 @@
+//! Float arithmetic, at every width and on pairs.
+
+use super::form::Form;
+use crate::Refusable;
+use crate::ptx::operands::as_integer;
+use crate::ptx::syntax::Arg;
+use crate::ptx::translator::Translator;
+use crate::ptx::types::Ty;
+use brilgpu_builtins::nvidia::float::{flush, reciprocal, saturate};
+use brilgpu_ir::build::{Builder, Operand};
+use brilgpu_ir::opcode::Rounding;
+use brilgpu_ir::{Op, Opcode, Type};
+
+pub const FLOATS: &str = "f16 f32 f64 bf16 f16x2 bf16x2 f32x2";
+
+/// The type and factors of a `mul`, with the versions that their registers then had.
+pub struct Product<'a>(Type, [(&'a Arg<'a>, u32); 2]);
+
+/// What is done to an operation's operands and its result.
+#[derive(Clone, Copy, PartialEq, Default)]
+pub struct Finish {
+    /// `.ftz`: a denormal counts as zero.
+    pub flushes: bool,
+    /// `.sat`: the result is from 0 to 1.
+    pub saturates: bool,
+    /// `.relu`: a negative result is 0.
+    pub rectifies: bool,
+}
+
+impl Finish {
+    pub fn of(t: &Translator, form: &mut Form, is_f32: bool) -> Self {
+        Self {
+            flushes: Self::flushes(t, form, is_f32),
+            saturates: form.has("sat"),
+            rectifies: form.has("relu"),
+        }
+    }
+
+    /// Before sm_20 there were no `f32` denormals.
+    pub fn flushes(t: &Translator, form: &mut Form, is_f32: bool) -> bool {
+        form.has("ftz") || (is_f32 && t.source.module.architecture.is_some_and(|sm| sm < 20))
+    }
+
+    pub fn operand(self, b: &mut Builder, x: &Operand) -> Operand {
+        if self.flushes { flush(b, x) } else { x.clone() }
+    }
+
+    pub fn result(self, b: &mut Builder, x: &Operand) -> Operand {
+        let x = self.operand(b, x);
+        if self.saturates {
+            return saturate(b, &x);
+        }
+        if !self.rectifies {
+            return x;
+        }
+        let zero = b.float(x.ty, 0.0);
+        let is_positive = b.op(Opcode::Fgt, [&x, &zero]);
+        let rectified = b.op(Opcode::Select, [&is_positive, &x, &zero]);
+        nan_if_any(b, &[x], &rectified)
+    }
+}
+
+/// The canonical NaN if any of the `operands` is a NaN, and otherwise `result`.
+pub fn nan_if_any(b: &mut Builder, operands: &[Operand], result: &Operand) -> Operand {
+    let nan = b.constant(result.ty, u64::MAX >> (65 - result.ty.bits()));
+    operands.iter().fold(result.clone(), |result, x| {
+        let is_nan = b.op(Opcode::Fne, [x, x]);
+        b.op(Opcode::Select, [&is_nan, &nan, &result])
+    })
+}
+
+pub fn arithmetic<'t>(t: &mut Translator<'t, '_>, form: &mut Form<'t>) -> Refusable<()> {
+    use Opcode::*;
+    let ty = form.ty(FLOATS)?;
+    if matches!(form.name, "min" | "max") {
+        return extreme(t, form, ty);
+    }
+    let finish = Finish::of(t, form, ty.lane() == Type::F32);
+    let rounds =
+        matches!(form.name, "add" | "sub" | "mul" | "mad" | "fma" | "div" | "rcp" | "sqrt");
+    let rounding = if rounds { form.rounding() } else { None };
+    let is_approximate = rounding.is_none() && form.one_of("approx full").is_some();
+    let (code, count) = match (form.name, is_approximate) {
+        ("add", false) => (Fadd, 2),
+        ("sub", false) => (Fsub, 2),
+        ("mul", false) => (Fmul, 2),
+        ("mad", false) if rounding.is_none() && ty.bits == 32 => (Mad, 3),
+        ("fma" | "mad", false) => (Fma, 3),
+        ("abs", false) => (Fabs, 1),
+        ("neg", false) => (Fneg, 1),
+        ("copysign", false) => (Copysign, 2),
+        ("div", false) => (Fdiv, 2),
+        ("div", true) => (FastDivide, 2),
+        ("rcp", false) => (Fdiv, 1),
+        ("rcp", true) => (FastRecip, 1),
+        ("sqrt", false) => (Sqrt, 1),
+        ("sqrt", true) => (FastSqrt, 1),
+        // Old PTX leaves `.approx` out of these.
+        ("rsqrt", _) => (FastRsqrt, 1),
+        ("sin", _) => (FastSin, 1),
+        ("cos", _) => (FastCos, 1),
+        ("lg2", _) => (FastLog2, 1),
+        ("ex2", _) => (FastExp2, 1),
+        ("tanh", _) => (Tanh, 1),
+        _ => return Err("it has no approximate form".to_owned()),
+    };
+    let (dest, sources) = form.with_sources(count)?;
+    let may_fuse = rounding.is_none() && finish == Finish::default() && ty.lanes == 1;
+    if may_fuse && matches!(code, Fadd | Fsub) && t.fuse(ty.lane(), code, dest, sources)? {
+        return Ok(());
+    }
+    let product = (may_fuse && code == Fmul)
+        .then(|| Product(ty.lane(), [0, 1].map(|index| t.with_version(&sources[index]))));
+    let op = Op { rounding: rounding.unwrap_or(Rounding::NearestEven), ..code.into() };
+    t.lanewise(ty, (dest, sources), |b, operands| {
+        let operands: Vec<_> = operands.iter().map(|x| finish.operand(b, x)).collect();
+        let result = match (code, &operands[..]) {
+            (Fdiv, [x]) => reciprocal(b, op, x),
+            (Copysign, [sign, magnitude]) => b.op(op, [magnitude, sign]),
+            _ => b.op(op, &operands),
+        };
+        finish.result(b, &result)
+    })?;
+    if let (Some(product), &Arg::Register(dest), false) = (product, dest, t.is_guarded())
+        && t.uses.readers[dest].len() == 1
+    {
+        t.products.insert(dest, product);
+    }
+    Ok(())
+}
+
+impl<'t> Translator<'t, '_> {
+    fn with_version(&self, arg: &'t Arg<'t>) -> (&'t Arg<'t>, u32) {
+        (arg, if let Arg::Register(register) = *arg { self.registers[register].version } else { 0 })
+    }
+
+    /// The factors of the product that `arg` holds, if their registers still hold them.
+    fn factors(&self, arg: &Arg, ty: Type) -> Option<[&'t Arg<'t>; 2]> {
+        let Arg::Register(register) = *arg else { return None };
+        let Product(multiplied, factors) = self.products.get(&register)?;
+        let is_unchanged =
+            factors.iter().all(|&(arg, version)| self.with_version(arg).1 == version);
+        (is_unchanged && *multiplied == ty).then(|| factors.map(|(arg, _)| arg))
+    }
+
+    /// Without a rounding suffix, PTX lets a sum be fused with a product. Says whether it was.
+    fn fuse(&mut self, ty: Type, code: Opcode, dest: &Arg, terms: &[Arg]) -> Refusable<bool> {
+        let product = |side: usize| Some((side, self.factors(&terms[side], ty)?));
+        let Some((side, [x, y])) = product(0).or_else(|| product(1)) else { return Ok(false) };
+        let mut operands = self.read_all([x, y, &terms[1 - side]], ty)?;
+        if code == Opcode::Fsub {
+            let negated = &mut operands[if side == 0 { 2 } else { 0 }];
+            *negated = self.b.op(Opcode::Fneg, [&*negated]);
+        }
+        let result = self.b.op(Opcode::Mad, &operands);
+        self.write(dest, &result).map(|()| true)
+    }
+}
+
+/// `min` and `max`, of two operands or three.
+fn extreme(t: &mut Translator, form: &mut Form, ty: Ty) -> Refusable<()> {
+    let finish =
+        Finish { flushes: Finish::flushes(t, form, ty.lane() == Type::F32), ..Finish::default() };
+    let is_min = form.name == "min";
+    let (keeps_nan, joins_signs, drops_signs) =
+        (form.has("NaN"), form.has("xorsign"), form.has("abs"));
+    let count = if form.args.len() == 4 { 3 } else { 2 };
+    t.lanewise(ty, form.with_sources(count)?, |b, given| {
+        let prepare = |x| {
+            let x = finish.operand(b, x);
+            if drops_signs { b.op(Opcode::Fabs, [&x]) } else { x }
+        };
+        let operands: Vec<Operand> = given.iter().map(prepare).collect();
+        let mut result = operands[1..]
+            .iter()
+            .fold(operands[0].clone(), |x, y| ordered_extreme(b, is_min, &x, y));
+        if joins_signs {
+            let bits = [0, 1].map(|index| as_integer(b, &given[index]));
+            let sign = b.op(Opcode::Xor, &bits);
+            let sign = b.reinterpret(&sign, result.ty);
+            let signed = b.op(Opcode::Copysign, [&result, &sign]);
+            result = nan_if_any(b, &[result], &signed);
+        }
+        if keeps_nan { nan_if_any(b, &operands, &result) } else { result }
+    })
+}
+
+/// PTX has -0 below +0, where Bril leaves the choice open.
+fn ordered_extreme(b: &mut Builder, is_min: bool, x: &Operand, y: &Operand) -> Operand {
+    let (choose, merge) =
+        if is_min { (Opcode::Fmin, Opcode::Or) } else { (Opcode::Fmax, Opcode::And) };
+    let chosen = b.op(choose, [x, y]);
+    let is_not_zero = |x: &Operand| x.bits.is_some_and(|bits| x.ty.repr().wrap(bits << 1) != 0);
+    if is_not_zero(x) || is_not_zero(y) {
+        return chosen;
+    }
+    let (are_equal, bits) = (b.op(Opcode::Feq, [x, y]), [x, y].map(|number| as_integer(b, number)));
+    let merged = b.op(merge, &bits);
+    let merged = b.reinterpret(&merged, x.ty);
+    b.op(Opcode::Select, [&are_equal, &merged, &chosen])
+}

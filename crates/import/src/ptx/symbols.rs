@@ -1,0 +1,98 @@
+//! What each function and variable is called in the program, and how the functions call each other.
+
+use super::syntax::{Arg, Function, Instruction, Linkage, Module, Var, Variable};
+use crate::symbols::{back_edges, identifier, kernel_names};
+use brilgpu_ir::Names;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+#[derive(Default)]
+pub struct Symbols {
+    pub functions: Vec<FunctionSymbol>,
+    pub variables: FxHashMap<Var, String>,
+    /// Calls, as caller and callee, without which no function reaches itself.
+    pub recursive_calls: FxHashSet<(usize, usize)>,
+}
+
+pub struct FunctionSymbol {
+    pub name: String,
+    pub is_called: bool,
+    /// It may end the work-item, which its callers must then see to.
+    pub may_exit: bool,
+}
+
+impl Function<'_> {
+    pub fn is_public(&self) -> bool {
+        self.is_kernel || matches!(self.linkage, Linkage::Visible | Linkage::Extern)
+    }
+}
+
+impl Variable<'_> {
+    /// A host reaches a variable by its name even if it is not `.visible`.
+    pub fn is_public(&self) -> bool {
+        let is_compilers_own = self.name.contains('$') || self.name.starts_with("__unnamed");
+        match self.linkage {
+            Linkage::Visible | Linkage::Extern => true,
+            Linkage::Weak => false,
+            Linkage::Unstated => !self.is_in_function && !is_compilers_own,
+        }
+    }
+}
+
+impl<'a> Instruction<'a> {
+    /// The name of the function that it calls directly.
+    pub fn callee(&self) -> Option<&'a str> {
+        let target = self.args.iter().find(|arg| !matches!(arg, Arg::List(_)));
+        if let ("call", Some(Arg::Name(name))) = (self.name, target) { Some(name) } else { None }
+    }
+}
+
+impl Symbols {
+    pub fn new(module: &Module, names: &mut Names) -> Self {
+        let variables = || module.variables.iter().filter(|(_, variable)| variable.is_data());
+        let functions = module.functions.iter().map(|function| (function.name, function.is_kernel));
+        let all = functions.chain(variables().map(|(_, variable)| (variable.name, false)));
+        let all: Vec<_> = all.collect();
+        let kernels = kernel_names(&all);
+        all.iter().for_each(|(symbol, _)| names.reserve(symbol));
+        kernels.iter().flatten().for_each(|name| names.reserve(name));
+        // `@main` is the host's.
+        names.reserve("main");
+        let mut taken = FxHashSet::from_iter(["main".to_owned()]);
+        let mut name = |symbol: &str, is_public: bool| {
+            let spelled = identifier(symbol, "unnamed");
+            let keeps = (is_public || symbol == spelled) && taken.insert(symbol.to_owned());
+            if keeps { symbol.to_owned() } else { names.fresh(&spelled) }
+        };
+
+        let callees = |function: &Function| {
+            let called = function.instructions().filter_map(Instruction::callee);
+            called.filter_map(|name| module.function_names.get(name).copied()).collect()
+        };
+        let callees: Vec<Vec<usize>> = module.functions.iter().map(callees).collect();
+        let mut callers = vec![Vec::new(); callees.len()];
+        for (caller, called) in callees.iter().enumerate() {
+            called.iter().for_each(|&callee| callers[callee].push(caller));
+        }
+        let exiting = exiting(&module.functions, &callers);
+        let symbol = |(index, function): (usize, &Function)| FunctionSymbol {
+            name: name(kernels[index].as_deref().unwrap_or(function.name), function.is_public()),
+            is_called: !callers[index].is_empty(),
+            may_exit: exiting[index],
+        };
+        let functions = module.functions.iter().enumerate().map(symbol).collect();
+        let variables = variables().map(|(id, own)| (id, name(own.name, own.is_public())));
+        Self { functions, variables: variables.collect(), recursive_calls: back_edges(&callees) }
+    }
+}
+
+fn exiting(functions: &[Function], callers: &[Vec<usize>]) -> Vec<bool> {
+    let exits = |&index: &usize| functions[index].instructions().any(|own| own.name == "exit");
+    let mut pending: Vec<usize> = (0..functions.len()).filter(exits).collect();
+    let mut exiting = vec![false; functions.len()];
+    while let Some(index) = pending.pop() {
+        if !std::mem::replace(&mut exiting[index], true) {
+            pending.extend(&callers[index]);
+        }
+    }
+    exiting
+}
