@@ -45,6 +45,9 @@ pub fn compile_for_cpu(
     module.require_supported(kernel)?;
     let mut function = optimise(module, kernel, known, NOTHING, SCALAR_PASSES)?;
     refuse_undefined(module, &function, NOTHING)?;
+    if split::make_barriers_plain(&mut function) && split::may_wait_apart(&function) {
+        function = around_one_barrier(module, kernel, function)?;
+    }
     scalar::narrow_indices(&mut function, known);
     check(&function, "indices");
     let params = &module[kernel].kernel().expect("only kernels are compiled").params;
@@ -117,6 +120,16 @@ pub(crate) fn split_at_barriers(
     })?;
     regions.functions.iter().for_each(|region| check(region, "split"));
     Ok(regions)
+}
+
+pub(crate) fn around_one_barrier(
+    module: &Module,
+    kernel: FuncId,
+    function: Function,
+) -> Result<Function, Diagnostic> {
+    let mut function = split::rejoin(&split_at_barriers(module, kernel, function)?);
+    scalar::place_arrays(&mut function)?;
+    Ok(function)
 }
 
 pub(crate) fn too_large(module: &Module, kernel: FuncId, problem: String) -> Diagnostic {

@@ -2,9 +2,8 @@
 
 use crate::Known;
 use crate::analysis::Lanes;
-use crate::pipeline::{NOTHING, SCALAR_PASSES, compile_for_cpu, optimise, split_at_barriers};
-use crate::scalar::place_arrays;
-use crate::split::rejoin;
+use crate::pipeline::{NOTHING, SCALAR_PASSES, around_one_barrier, compile_for_cpu, optimise};
+use crate::split::make_barriers_plain;
 use crate::ssa::{Function, Value, print};
 use crate::vector::{Machine, Region};
 use brilgpu_ir::ast::{self, TypeName};
@@ -44,8 +43,8 @@ pub fn kernel_after(
         stage_names().iter().take_while(|&&name| name != stage).count().min(SCALAR_PASSES.len());
     let mut function = optimise(module, kernel, known, NOTHING, &SCALAR_PASSES[..count])?;
     if stage == SPLIT {
-        function = rejoin(&split_at_barriers(module, kernel, function)?);
-        place_arrays(&mut function)?;
+        make_barriers_plain(&mut function);
+        function = around_one_barrier(module, kernel, function)?;
     }
     let mut names = param_names(&source);
     let mut body = markers(module, kernel, &source, known, &mut names);

@@ -132,7 +132,7 @@ fn total(mut sizes: impl Iterator<Item = Option<u64>>) -> Option<u64> {
 
 fn feature(code: Opcode) -> Option<&'static str> {
     match code {
-        Opcode::Barrier => Some("barrier"),
+        Opcode::Barrier | Opcode::JointBarrier => Some("barrier"),
         Opcode::SubgroupBarrier => Some("subgroup"),
         Opcode::SharedDynamic => Some("dynamic_shared"),
         Opcode::Print | Opcode::Printf => Some("print"),

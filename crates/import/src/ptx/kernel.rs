@@ -1,6 +1,7 @@
 //! A kernel's parameters and launch requirements.
 
 use super::Source;
+use super::instruction::NamedBarriers;
 use super::params::{MAX_KERNEL_PARAM_BYTES, Split};
 use super::pointers::{Base, Holds, evident_addresses};
 use super::syntax::{Arg, Function, Reg, Var, Variable};
@@ -67,6 +68,7 @@ impl Translator<'_, '_> {
             self.mark_struct(&source.module.variables[id], split, members);
             self.receive(id, split, members)?;
         }
+        self.named_barriers = NamedBarriers::start(self);
         self.requirements()
     }
 

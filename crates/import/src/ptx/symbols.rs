@@ -18,6 +18,7 @@ pub struct FunctionSymbol {
     pub is_called: bool,
     /// It may end the work-item, which its callers must then see to.
     pub may_exit: bool,
+    pub may_wait: bool,
 }
 
 impl Function<'_> {
@@ -73,11 +74,13 @@ impl Symbols {
         for (caller, called) in callees.iter().enumerate() {
             called.iter().for_each(|&callee| callers[callee].push(caller));
         }
-        let exiting = exiting(&module.functions, &callers);
+        let exiting = reaching(&module.functions, &callers, |own| own.name == "exit");
+        let waiting = reaching(&module.functions, &callers, |own| own.is_group_barrier());
         let symbol = |(index, function): (usize, &Function)| FunctionSymbol {
             name: name(kernels[index].as_deref().unwrap_or(function.name), function.is_public()),
             is_called: !callers[index].is_empty(),
             may_exit: exiting[index],
+            may_wait: waiting[index],
         };
         let functions = module.functions.iter().enumerate().map(symbol).collect();
         let variables = variables().map(|(id, own)| (id, name(own.name, own.is_public())));
@@ -85,14 +88,19 @@ impl Symbols {
     }
 }
 
-fn exiting(functions: &[Function], callers: &[Vec<usize>]) -> Vec<bool> {
-    let exits = |&index: &usize| functions[index].instructions().any(|own| own.name == "exit");
-    let mut pending: Vec<usize> = (0..functions.len()).filter(exits).collect();
-    let mut exiting = vec![false; functions.len()];
+/// Whether each function, or one that it calls, has such an instruction.
+fn reaching(
+    functions: &[Function],
+    callers: &[Vec<usize>],
+    is_such: fn(&Instruction) -> bool,
+) -> Vec<bool> {
+    let has_one = |&index: &usize| functions[index].instructions().any(is_such);
+    let mut pending: Vec<usize> = (0..functions.len()).filter(has_one).collect();
+    let mut reaches = vec![false; functions.len()];
     while let Some(index) = pending.pop() {
-        if !std::mem::replace(&mut exiting[index], true) {
+        if !std::mem::replace(&mut reaches[index], true) {
             pending.extend(&callers[index]);
         }
     }
-    exiting
+    reaches
 }

@@ -30,6 +30,7 @@ pub struct Translator<'t, 'p> {
     /// Multiplications of this block that may be fused with an addition, by their destinations.
     pub products: FxHashMap<Reg, instruction::Product<'t>>,
     pub carry: Option<Operand>,
+    pub named_barriers: Option<instruction::NamedBarriers>,
     /// The flag by which a function tells its caller that the work-item is to end.
     pub exited: Option<Operand>,
     /// Where the results go, unless there is just one scalar.
@@ -85,6 +86,7 @@ impl<'t, 'p> Translator<'t, 'p> {
             locals: FxHashMap::default(),
             products: FxHashMap::default(),
             carry: None,
+            named_barriers: None,
             exited: None,
             result_pointers: Vec::new(),
             reads_offsets: false,

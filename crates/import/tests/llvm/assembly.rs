@@ -34,21 +34,21 @@ fn a_float_instruction_keeps_its_rounding() {
 }
 
 #[test]
-fn anything_more_is_refused() {
-    for (code, constraints) in [
-        ("addc.u32 $0, $1, $1;", "=r,r"),
-        ("add.u32 $0, $1, unset;", "=r,r"),
-        ("add.u32 $0, $1, $1; membar.gl;", "=r,r"),
-        ("@p add.u32 $0, $1, $1;", "=r,r"),
-        ("mul.wide.u32 $0, $1, $1;", "=r,r"),
-        ("add.u32 $0, $1, $1;", "=r,r,~{memory}"),
-        ("", "=r,r"),
+fn what_cannot_be_imported_is_named() {
+    for (code, constraints, cause) in [
+        ("add.u32 $0, $1, unset;", "=r,r", "`unset`"),
+        ("add.u32 $0, $1, $2;", "=r,r", "no operand `2`"),
+        ("@p add.u32 $0, $1, $1;", "=r,r", "`p`"),
+        ("mul.wide.u32 $0, $1, $1;", "=r,r", "`mul.wide.u32`"),
+        ("add.u32 $0, $1 $1;", "=r,r", "expected `,` or `;`"),
+        ("mov.u32 $0, %clock;", "=r,r", "`%clock`"),
+        ("mov.u32 $0, $1;", "=r,m", "constraint `m`"),
     ] {
         let body = format!(
             r#"%r = call i32 asm "{code}", "{constraints}"(i32 1)
                store i32 %r, ptr %out"#
         );
         let refusal = launch(kernel(&body, ""), ("k", 1), &[], &[], 1).unwrap_err();
-        assert!(refusal.contains("inline assembly is not supported"), "{code}: {refusal}");
+        assert!(refusal.contains("inline PTX") && refusal.contains(cause), "{code}: {refusal}");
     }
 }

@@ -15,7 +15,7 @@ fn each_construct_is_named() {
     let nothing = "define void @f() noinline { ret void }";
     let load = |ty| format!("%x = load volatile {ty}, ptr %in");
     for (name, body, rest) in [
-        ("inline assembly", r#"call void asm sideeffect "bar.sync 0;", ""()"#, ""),
+        ("`brkpt`", r#"call void asm sideeffect "brkpt;", ""()"#, ""),
         ("function pointer", "%f = load ptr, ptr %in\ncall void %f()", ""),
         ("function pointer", "store ptr @f, ptr %out", nothing),
         ("function pointer", "store ptr @a, ptr %out", "@a = global ptr @b\n@b = global ptr @k"),

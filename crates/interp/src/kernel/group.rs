@@ -65,13 +65,10 @@ impl Scheduler {
                 if starting && stop == Stop::Waiting {
                     std::mem::swap(&mut self.spare, &mut lane.thread);
                 }
-                match (stop, launch.request.take()) {
-                    (Stop::Returned, _) => lane.state = State::Returned,
-                    (Stop::Waiting, None) => lane.state = State::AtBarrier,
-                    (Stop::Waiting, Some(request)) => {
-                        lane.state = State::AtSubgroupOperation(request)
-                    }
-                }
+                lane.state = match stop {
+                    Stop::Returned => State::Returned,
+                    Stop::Waiting => std::mem::take(&mut launch.waiting),
+                };
             }
             let Some(waiting) = lanes.iter().position(|lane| lane.request().is_some()) else {
                 return Ok(());
@@ -91,18 +88,37 @@ impl Scheduler {
 
     /// Lets the items that have not returned go on, and says whether there were any.
     fn open_barrier(&mut self, engine: &Engine, launch: &Launch) -> Result<bool, Fault> {
-        let is_waiting = |item: &Lane| matches!(item.state, State::AtBarrier);
+        let is_waiting = |item: &Lane| matches!(item.state, State::AtBarrier { .. });
         let mut waiting = self.items.iter().filter(|item| is_waiting(item));
         let Some(first) = waiting.next() else { return Ok(false) };
-        if let Some(other) = waiting.find(|other| !other.thread.is_at_same_place(&first.thread)) {
-            let message = "items of a group wait at different barriers";
-            return Err(divergence(engine, launch, message, [first, other]));
+        let (mut leader, mut previous) = (first, first);
+        for item in waiting {
+            if !item.thread.is_at_same_place(&leader.thread) {
+                if !may_be_apart(previous, item) {
+                    let message = "items of a group wait at different barriers";
+                    return Err(divergence(engine, launch, message, [leader, item]));
+                }
+                leader = item;
+            }
+            previous = item;
         }
         for item in self.items.iter_mut().filter(|item| is_waiting(item)) {
             item.thread.resume(engine.program, None);
             item.state = State::Ready;
         }
         Ok(true)
+    }
+}
+
+/// Of two items at barriers, with none waiting between them.
+fn may_be_apart(first: &Lane, second: &Lane) -> bool {
+    match (&first.state, &second.state) {
+        (&State::AtBarrier { joint: Some(own) }, &State::AtBarrier { joint: Some(other) }) => {
+            let (run, [one, two]) =
+                (own.max(other), [first, second].map(|lane| u64::from(lane.thread.item)));
+            one / run != two / run
+        }
+        _ => false,
     }
 }
 

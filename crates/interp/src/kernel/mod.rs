@@ -18,7 +18,7 @@ use brilgpu_ir::{DataId, Function, Geometry, KernelParam, Limits, Opcode, Space,
 use cranelift_entity::SecondaryMap;
 use group::Scheduler;
 use position::Grid;
-use subgroup::Request;
+use subgroup::{Request, State};
 
 /// The reference device runs on the CPU, and takes the branches written for it.
 pub const VENDOR: Vendor = Vendor::Cpu;
@@ -30,8 +30,8 @@ pub struct Launch<'a> {
     arrays: Arrays,
     /// A pointer to each of the module's data that is not shared.
     data: &'a SecondaryMap<DataId, Option<Value>>,
-    /// Left for the scheduler by an item that waits at a subgroup operation, not at a barrier.
-    request: Option<Request>,
+    /// Left for the scheduler by an item that stops to wait.
+    waiting: State,
 }
 
 impl<'a> Launch<'a> {
@@ -49,7 +49,14 @@ impl<'a> Launch<'a> {
             return Err(refuse(format!("a subgroup cannot have {subgroup_size} lanes")));
         }
         let (grid, arrays) = (Grid::new(*geometry, subgroup_size), Arrays::new(*limits));
-        Ok(Self { kernel: function, params: &kernel.params, grid, arrays, data, request: None })
+        Ok(Self {
+            kernel: function,
+            params: &kernel.params,
+            grid,
+            arrays,
+            data,
+            waiting: State::Ready,
+        })
     }
 
     /// Runs every group, with `args` as [`Device::launch`](crate::Device::launch) takes them.
@@ -135,9 +142,14 @@ impl Side for Launch<'_> {
         use Opcode::*;
         let (op, item) = (execution.instr.op, execution.thread.item);
         match op.code {
-            Barrier => return Ok(Flow::Stop(Stop::Waiting)),
+            Barrier | JointBarrier => {
+                let joint = (op.code == JointBarrier).then(|| execution.size(0, 1)).transpose()?;
+                self.waiting = State::AtBarrier { joint };
+                return Ok(Flow::Stop(Stop::Waiting));
+            }
             SubgroupBarrier | SubgroupShuffle | SubgroupBallot | SubgroupActive => {
-                self.request = Some(Request::read(execution, self.grid.lane(item))?);
+                self.waiting =
+                    State::AtSubgroupOperation(Request::read(execution, self.grid.lane(item))?);
                 return Ok(Flow::Stop(Stop::Waiting));
             }
             AllocShared | SharedDynamic | Address => {

@@ -19,7 +19,10 @@ pub enum State {
     #[default]
     NotStarted,
     Ready,
-    AtBarrier,
+    /// With the operand of a `barrier.joint`.
+    AtBarrier {
+        joint: Option<u64>,
+    },
     AtSubgroupOperation(Request),
     Returned,
 }

@@ -89,3 +89,9 @@ impl Side {
         }
     }
 }
+
+impl Opcode {
+    pub fn is_barrier(self) -> bool {
+        matches!(self, Self::Barrier | Self::JointBarrier)
+    }
+}

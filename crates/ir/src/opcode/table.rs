@@ -429,6 +429,7 @@ opcodes! {
     }
     gpu "waiting" {
         Barrier "barrier" NOTHING, Synchronises [device] "Waits for the group's items that have not returned, and sees their writes.";
+        JointBarrier "barrier.joint" takes(&[Index]), Synchronises [device] "A `barrier` that meets any other `barrier.joint`. Each run of that many items must be at one.";
         SubgroupBarrier "subgroup.barrier" NOTHING.masked(), Synchronises [device] "Waits for a subgroup's lanes, and sees the writes of those that meet.";
         Fence "fence" NOTHING, Synchronises [ordered] "Orders this item's accesses; `acq_rel` and `device` by default.";
     }

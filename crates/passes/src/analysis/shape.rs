@@ -84,7 +84,7 @@ impl<'a> Scope<'a> {
     pub fn group(function: &Function, varying_slots: &'a EntitySet<Slot>) -> Self {
         let cfg = super::Cfg::new(function);
         let orders_memory = |op: Op| {
-            let waits = op.info().effect == Effect::Synchronises && op.code != Opcode::Barrier;
+            let waits = op.info().effect == Effect::Synchronises && !op.code.is_barrier();
             waits
                 || op.volatile
                 || matches!(op.code, Opcode::Atomic | Opcode::AtomicCas | Opcode::AtomicStore)

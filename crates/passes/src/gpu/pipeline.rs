@@ -4,7 +4,7 @@ use super::{Family, Gpu, Hidden, Interface, ItemProgram, Launcher, Storage, reco
 use crate::analysis::{Aliases, Cfg, Origins};
 use crate::pipeline::{SCALAR_PASSES, check, optimise, refuse_undefined, split_at_barriers};
 use crate::ssa::Function;
-use crate::{Known, scalar};
+use crate::{Known, scalar, split};
 use brilgpu_ir::{Diagnostic, FuncId, Module, Space};
 use cranelift_entity::PrimaryMap;
 
@@ -19,6 +19,7 @@ pub fn compile_for_gpu(
     module.require_supported(kernel)?;
     let mut function = optimise(module, kernel, known, gpu.computes, SCALAR_PASSES)?;
     refuse_undefined(module, &function, gpu.computes)?;
+    split::make_barriers_plain(&mut function);
     let declared = module[kernel].kernel().expect("only kernels are compiled");
     let mut interface = Interface::new(declared, known, gpu);
 

@@ -45,7 +45,7 @@ fn unroll_innermost(function: &mut Function) -> bool {
                 && origins.of(function, value).space == Space::Private
         };
         // Items may meet at one barrier in different iterations, so it cannot be copied.
-        let waits = |&value: &Value| function[value].is(Opcode::Barrier);
+        let waits = |&value: &Value| function[value].opcode().is_some_and(Opcode::is_barrier);
         if !stale.contains(id)
             && insts().any(indexes_array)
             && !insts().any(waits)

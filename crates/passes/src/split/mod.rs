@@ -11,12 +11,14 @@
 //! ```
 
 mod extract;
+mod joint;
 mod liveness;
 mod recompute;
 mod rejoin;
 mod sharing;
 mod slots;
 
+pub(crate) use joint::{make_barriers_plain, may_wait_apart};
 pub(crate) use rejoin::{rejoin, rejoin_into};
 pub(crate) use sharing::Sharing;
 

@@ -16,12 +16,14 @@ mod form;
 mod integer;
 mod matrix;
 mod memory;
+mod named_barriers;
 mod small_float;
 mod special;
 mod warp;
 
 pub use call::is_system_call;
 pub use float::Product;
+pub use named_barriers::NamedBarriers;
 pub use special::special_register;
 
 use super::pointers::{Holds, Step};
