@@ -58,11 +58,16 @@ impl Symbols {
         kernels.iter().flatten().for_each(|name| names.reserve(name));
         // `@main` is the host's.
         names.reserve("main");
-        let mut taken = FxHashSet::from_iter(["main".to_owned()]);
+        let public = variables().filter(|(_, own)| own.is_public()).map(|(_, own)| own.name);
+        let mut taken: FxHashSet<String> = public.map(str::to_owned).collect();
         let mut name = |symbol: &str, is_public: bool| {
             let spelled = identifier(symbol, "unnamed");
-            let keeps = (is_public || symbol == spelled) && taken.insert(symbol.to_owned());
-            if keeps { symbol.to_owned() } else { names.fresh(&spelled) }
+            let is_free = taken.insert(symbol.to_owned()) && symbol == spelled;
+            if (is_public || is_free) && symbol != "main" {
+                symbol.to_owned()
+            } else {
+                names.fresh(&spelled)
+            }
         };
 
         let callees = |function: &Function| {

@@ -1,0 +1,43 @@
+//! What the importer makes of PTX's structure. What each instruction computes is tested by
+//! `tests/ptx` and `tests/foreign/ptx`.
+
+mod bad_input;
+mod expressions;
+mod pointers;
+mod signatures;
+
+use brilgpu_ir::{Diagnostic, Module, ast};
+
+const HEADER: &str = ".version 8.0\n.target sm_80\n.address_size 64\n";
+const REGISTERS: &str = ".reg .pred %p<4>; .reg .b32 %r<9>; .reg .b64 %rd<9>; .reg .f32 %f<9>;";
+
+fn try_import(text: &str) -> Result<ast::Program, Diagnostic> {
+    brilgpu_import::ptx::import(text, "test.ptx").map_err(|mut errors| errors.remove(0))
+}
+
+fn import(definitions: &str) -> ast::Program {
+    try_import(&format!("{HEADER}{definitions}")).unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn check(program: &ast::Program) -> Module {
+    brilgpu_ir::check(program).unwrap_or_else(|errors| panic!("{}", errors[0]))
+}
+
+/// A kernel `k` whose body starts on line 5.
+fn kernel(params: &str, body: &str) -> String {
+    format!(".visible .entry k({params}) {{ {REGISTERS}\n{body}\n}}")
+}
+
+fn refusal(program: &ast::Program) -> Option<Diagnostic> {
+    let module = check(program);
+    module.require_supported(module.find("k").unwrap()).err()
+}
+
+fn function<'p>(program: &'p ast::Program, name: &str) -> &'p ast::Function {
+    program.functions.iter().find(|function| function.name == name).expect(name)
+}
+
+fn param_types(program: &ast::Program, name: &str) -> String {
+    let types = function(program, name).params.iter().map(|param| param.ty.to_string());
+    types.collect::<Vec<_>>().join(" ")
+}
