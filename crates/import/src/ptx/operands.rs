@@ -99,7 +99,7 @@ impl Translator<'_, '_> {
         Ok(values.try_into().expect("there is one for each"))
     }
 
-    /// The one or two numbers in a register.
+    /// The numbers that lie side by side in a register.
     pub fn read_lanes(&mut self, arg: &Arg, ty: Ty) -> Refusable<Vec<Operand>> {
         if ty.lanes == 1 {
             return Ok(vec![self.read(arg, ty.lane())?]);

@@ -25,7 +25,10 @@ impl Ty {
     pub const PREDICATE: Self = Self { kind: Kind::Predicate, bits: 1, lanes: 1 };
 
     pub fn named(word: &str) -> Option<Self> {
-        let (scalar, lanes) = word.strip_suffix("x2").map_or((word, 1), |scalar| (scalar, 2));
+        let (scalar, lanes) = match word {
+            "u8x4" | "s8x4" => (&word[..2], 4),
+            _ => word.strip_suffix("x2").map_or((word, 1), |scalar| (scalar, 2)),
+        };
         let (kind, bits) = match (scalar.split_at_checked(1)?, lanes) {
             (("p", "red"), 1) => return Some(Self::PREDICATE),
             (("b", "f16"), _) => (Kind::BrainFloat, "16"),

@@ -95,7 +95,7 @@ pub fn shift(t: &mut Translator, form: &mut Form) -> Refusable<()> {
 }
 
 /// A count as `.clamp` or `.wrap` takes it: from 0 to 32.
-fn bounded(b: &mut Builder, mode: &str, count: &Operand) -> Operand {
+pub fn bounded(b: &mut Builder, mode: &str, count: &Operand) -> Operand {
     if mode == "clamp" { b.with(Opcode::Umin, count, 32) } else { b.with(Opcode::And, count, 31) }
 }
 

@@ -15,7 +15,12 @@ use brilgpu_ir::{Opcode, Type};
 const COMPARED: &str = "b16 b32 b64 u16 u32 u64 s16 s32 s64 f16 f32 f64 bf16 f16x2 bf16x2";
 const SELECTED: &str = "b16 b32 b64 u16 u32 u64 s16 s32 s64 f32 f64";
 
-fn compare_integers(b: &mut Builder, ty: Ty, relation: &str, operands: [&Operand; 2]) -> Operand {
+pub fn compare_integers(
+    b: &mut Builder,
+    ty: Ty,
+    relation: &str,
+    operands: [&Operand; 2],
+) -> Operand {
     use Opcode::*;
     let code = match relation {
         "eq" => Eq,
@@ -103,8 +108,10 @@ pub fn set(t: &mut Translator, form: &mut Form) -> Refusable<()> {
     let Some(result) = result else {
         return t.write_pair(dest, &[truths[0].clone(), truths[truths.len() - 1].clone()]);
     };
-    if result.is_float() && result.lanes != ty.lanes {
-        return Err("its two types must have as many lanes".to_owned());
+    let fits =
+        if result.is_float() { result.lanes == ty.lanes } else { result.bits >= 16 * ty.lanes };
+    if !fits {
+        return Err("its result does not have a place for each lane".to_owned());
     }
     let number = |truth: &Operand| match result.is_float() {
         true => {

@@ -42,7 +42,7 @@ pub fn convert(t: &mut Translator, form: &mut Form) -> Refusable<()> {
 }
 
 /// Brings `x` into the range of an integer with this many bits.
-fn clamp(b: &mut Builder, x: &Operand, from: Ty, bits: u32, is_signed: bool) -> Operand {
+pub fn clamp(b: &mut Builder, x: &Operand, from: Ty, bits: u32, is_signed: bool) -> Operand {
     let range = |bits: u32, is_signed: bool| match is_signed {
         true => (-1i128 << (bits - 1), (1 << (bits - 1)) - 1),
         false => (0, (1i128 << bits) - 1),
@@ -72,12 +72,21 @@ impl Conversion {
         if !to.is_float() && whole.is_none() {
             return Err("it needs one of .rni, .rzi, .rmi and .rpi".to_owned());
         }
+        let has_f32 = [from, to].iter().any(|ty| ty.lane() == Type::F32);
+        let finish = Finish {
+            // Old targets flush unless the other type has 64 bits.
+            flushes: has_f32 && Finish::flushes(t, form, from.bits.max(to.bits) == 32),
+            // An integer result saturates anyway.
+            saturates: form.has("sat"),
+            rectifies: to.is_float() && form.has("relu"),
+        };
+        let rounding = if whole.is_none() { form.rounding() } else { None };
         Ok(Self {
             from,
             to,
-            rounding: form.rounding().unwrap_or(Rounding::NearestEven),
+            rounding: rounding.unwrap_or(Rounding::NearestEven),
             whole,
-            finish: Finish::of(t, form, from.bits.max(to.bits) == 32),
+            finish,
             stays_finite: to.is_float() && form.has("satfinite"),
         })
     }

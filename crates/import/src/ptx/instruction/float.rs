@@ -1,5 +1,6 @@
 //! Float arithmetic, at every width and on pairs.
 
+use super::extreme::extreme;
 use super::form::Form;
 use crate::Refusable;
 use crate::ptx::operands::as_integer;
@@ -28,7 +29,7 @@ pub struct Finish {
 }
 
 impl Finish {
-    pub fn of(t: &Translator, form: &mut Form, is_f32: bool) -> Self {
+    fn of(t: &Translator, form: &mut Form, is_f32: bool) -> Self {
         Self {
             flushes: Self::flushes(t, form, is_f32),
             saturates: form.has("sat"),
@@ -79,12 +80,12 @@ pub fn arithmetic<'t>(t: &mut Translator<'t, '_>, form: &mut Form<'t>) -> Refusa
     let rounds =
         matches!(form.name, "add" | "sub" | "mul" | "mad" | "fma" | "div" | "rcp" | "sqrt");
     let rounding = if rounds { form.rounding() } else { None };
-    let is_approximate = rounding.is_none() && form.one_of("approx full").is_some();
-    let (code, count) = match (form.name, is_approximate) {
+    let approximations = if form.name == "div" { "approx full" } else { "approx" };
+    let approximation = if rounding.is_none() { form.one_of(approximations) } else { None };
+    let (code, count) = match (form.name, approximation.is_some()) {
         ("add", false) => (Fadd, 2),
         ("sub", false) => (Fsub, 2),
         ("mul", false) => (Fmul, 2),
-        ("mad", false) if rounding.is_none() && ty.bits == 32 => (Mad, 3),
         ("fma" | "mad", false) => (Fma, 3),
         ("abs", false) => (Fabs, 1),
         ("neg", false) => (Fneg, 1),
@@ -105,17 +106,29 @@ pub fn arithmetic<'t>(t: &mut Translator<'t, '_>, form: &mut Form<'t>) -> Refusa
         _ => return Err("it has no approximate form".to_owned()),
     };
     let (dest, sources) = form.with_sources(count)?;
+    let op = Op { rounding: rounding.unwrap_or(Rounding::NearestEven), ..code.into() };
+    if matches!(form.name, "add" | "sub" | "fma")
+        && ty.whole() == Type::F32
+        && let Some(narrow) = form.one_of("f16 bf16").and_then(Ty::named)
+    {
+        return mixed(t, op, finish, narrow, (dest, sources));
+    }
     let may_fuse = rounding.is_none() && finish == Finish::default() && ty.lanes == 1;
     if may_fuse && matches!(code, Fadd | Fsub) && t.fuse(ty.lane(), code, dest, sources)? {
         return Ok(());
     }
     let product = (may_fuse && code == Fmul)
         .then(|| Product(ty.lane(), [0, 1].map(|index| t.with_version(&sources[index]))));
-    let op = Op { rounding: rounding.unwrap_or(Rounding::NearestEven), ..code.into() };
     t.lanewise(ty, (dest, sources), |b, operands| {
         let operands: Vec<_> = operands.iter().map(|x| finish.operand(b, x)).collect();
         let result = match (code, &operands[..]) {
             (Fdiv, [x]) => reciprocal(b, op, x),
+            (FastDivide, [x, y]) if approximation == Some("approx") => divide_roughly(b, x, y),
+            (FastRecip | FastRsqrt, [x]) if finish.flushes && ty.bits == 64 => {
+                let x = high_word(b, x);
+                let result = b.op(op, [&x]);
+                high_word(b, &result)
+            }
             (Copysign, [sign, magnitude]) => b.op(op, [magnitude, sign]),
             _ => b.op(op, &operands),
         };
@@ -127,6 +140,43 @@ pub fn arithmetic<'t>(t: &mut Translator<'t, '_>, form: &mut Form<'t>) -> Refusa
         t.products.insert(dest, product);
     }
     Ok(())
+}
+
+/// `add.f32.f16` and its kin, in which every source but the last is narrow.
+fn mixed(
+    t: &mut Translator,
+    op: Op,
+    finish: Finish,
+    narrow: Ty,
+    (dest, sources): (&Arg, &[Arg]),
+) -> Refusable<()> {
+    let mut operands = Vec::new();
+    for source in &sources[..sources.len() - 1] {
+        let x = t.read(source, narrow.lane())?;
+        operands.push(t.b.op_as(Opcode::Fpext, Type::F32, [&x]));
+    }
+    operands.push(t.read(&sources[sources.len() - 1], Type::F32)?);
+    let operands: Vec<_> = operands.iter().map(|x| finish.operand(t.b, x)).collect();
+    let result = t.b.op(op, &operands);
+    let result = finish.result(t.b, &result);
+    t.write(dest, &result)
+}
+
+/// `div.approx` multiplies by a reciprocal, which is zero where it would be a denormal.
+fn divide_roughly(b: &mut Builder, x: &Operand, y: &Operand) -> Operand {
+    let [limit, infinity] = [2f64.powi(126), f64::INFINITY].map(|value| b.float(y.ty, value));
+    let magnitude = b.op(Opcode::Fabs, [y]);
+    let is_huge = b.op(Opcode::Fgt, [&magnitude, &limit]);
+    let infinity = b.op(Opcode::Copysign, [&infinity, y]);
+    let divisor = b.op(Opcode::Select, [&is_huge, &infinity, y]);
+    b.op(Opcode::FastDivide, [x, &divisor])
+}
+
+/// All of an `f64` that the `.approx.ftz` forms read and write.
+fn high_word(b: &mut Builder, x: &Operand) -> Operand {
+    let bits = as_integer(b, x);
+    let high = b.with(Opcode::And, &bits, -1 << 32);
+    b.reinterpret(&high, x.ty)
 }
 
 impl<'t> Translator<'t, '_> {
@@ -155,47 +205,4 @@ impl<'t> Translator<'t, '_> {
         let result = self.b.op(Opcode::Mad, &operands);
         self.write(dest, &result).map(|()| true)
     }
-}
-
-/// `min` and `max`, of two operands or three.
-fn extreme(t: &mut Translator, form: &mut Form, ty: Ty) -> Refusable<()> {
-    let finish =
-        Finish { flushes: Finish::flushes(t, form, ty.lane() == Type::F32), ..Finish::default() };
-    let is_min = form.name == "min";
-    let (keeps_nan, joins_signs, drops_signs) =
-        (form.has("NaN"), form.has("xorsign"), form.has("abs"));
-    let count = if form.args.len() == 4 { 3 } else { 2 };
-    t.lanewise(ty, form.with_sources(count)?, |b, given| {
-        let prepare = |x| {
-            let x = finish.operand(b, x);
-            if drops_signs { b.op(Opcode::Fabs, [&x]) } else { x }
-        };
-        let operands: Vec<Operand> = given.iter().map(prepare).collect();
-        let mut result = operands[1..]
-            .iter()
-            .fold(operands[0].clone(), |x, y| ordered_extreme(b, is_min, &x, y));
-        if joins_signs {
-            let bits = [0, 1].map(|index| as_integer(b, &given[index]));
-            let sign = b.op(Opcode::Xor, &bits);
-            let sign = b.reinterpret(&sign, result.ty);
-            let signed = b.op(Opcode::Copysign, [&result, &sign]);
-            result = nan_if_any(b, &[result], &signed);
-        }
-        if keeps_nan { nan_if_any(b, &operands, &result) } else { result }
-    })
-}
-
-/// PTX has -0 below +0, where Bril leaves the choice open.
-fn ordered_extreme(b: &mut Builder, is_min: bool, x: &Operand, y: &Operand) -> Operand {
-    let (choose, merge) =
-        if is_min { (Opcode::Fmin, Opcode::Or) } else { (Opcode::Fmax, Opcode::And) };
-    let chosen = b.op(choose, [x, y]);
-    let is_not_zero = |x: &Operand| x.bits.is_some_and(|bits| x.ty.repr().wrap(bits << 1) != 0);
-    if is_not_zero(x) || is_not_zero(y) {
-        return chosen;
-    }
-    let (are_equal, bits) = (b.op(Opcode::Feq, [x, y]), [x, y].map(|number| as_integer(b, number)));
-    let merged = b.op(merge, &bits);
-    let merged = b.reinterpret(&merged, x.ty);
-    b.op(Opcode::Select, [&are_equal, &merged, &chosen])
 }

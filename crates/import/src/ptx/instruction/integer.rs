@@ -17,7 +17,10 @@ pub fn arithmetic(t: &mut Translator, form: &mut Form) -> Refusable<()> {
     if matches!(form.name, "mul" | "mad") {
         return multiply(t, form);
     }
-    let ty = form.ty("u16 u32 u64 s16 s32 s64 u16x2 s16x2")?;
+    let ty = form.ty(match form.name {
+        "div" | "rem" | "abs" => INTEGERS,
+        _ => "u16 u32 u64 s16 s32 s64 u16x2 s16x2 u8x4 s8x4",
+    })?;
     let saturates = matches!(form.name, "add" | "sub") && form.has("sat");
     let is_rectified = matches!(form.name, "min" | "max") && ty.is_signed() && form.has("relu");
     let (code, count) = match form.name {

@@ -11,6 +11,7 @@ mod carry;
 mod compare;
 mod control;
 mod convert;
+mod extreme;
 mod float;
 mod form;
 mod integer;
@@ -19,6 +20,7 @@ mod memory;
 mod named_barriers;
 mod small_float;
 mod special;
+mod video;
 mod warp;
 
 pub use call::is_system_call;
@@ -57,6 +59,10 @@ const INSTRUCTIONS: &[(&str, Write)] = &[
     ("setp set", compare::set),
     ("selp slct", compare::select),
     ("cvt", convert::convert),
+    ("vadd vsub vabsdiff vmin vmax vshl vshr vset", video::scalar),
+    ("vadd2 vsub2 vavrg2 vabsdiff2 vmin2 vmax2 vset2", video::in_lanes),
+    ("vadd4 vsub4 vavrg4 vabsdiff4 vmin4 vmax4 vset4", video::in_lanes),
+    ("vmad", video::multiply_add),
     ("mov", memory::mov),
     ("ld ldu", memory::load),
     ("st", memory::store),
