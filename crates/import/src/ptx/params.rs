@@ -159,11 +159,12 @@ fn split(
             Some(_) if is_in_memory => words(variable),
             Some(_) => widest(places, variable),
         };
-        let name = |offset| {
-            variable
-                .elements
-                .map_or(variable.name.to_owned(), |_| format!("{}.{offset}", variable.name))
-        };
+        // Compilers put the function's whole symbol before `param_0`.
+        let short =
+            variable.name.strip_prefix(function.name).and_then(|rest| rest.strip_prefix('_'));
+        let short = short.unwrap_or(variable.name);
+        let name =
+            |offset| variable.elements.map_or(short.to_owned(), |_| format!("{short}.{offset}"));
         let register =
             |(offset, ty)| (offset, function.registers.push(Register { name: name(offset), ty }));
         Some((id, Split { pieces: pieces.into_iter().map(register).collect(), is_in_memory }))

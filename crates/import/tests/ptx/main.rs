@@ -41,3 +41,10 @@ fn param_types(program: &ast::Program, name: &str) -> String {
     let types = function(program, name).params.iter().map(|param| param.ty.to_string());
     types.collect::<Vec<_>>().join(" ")
 }
+
+#[test]
+fn the_manual_lists_every_instruction() {
+    let manual = include_str!("../../../../docs/ptx.md");
+    let is_missing = |name: &&str| !manual.contains(&format!("`{name}`"));
+    assert_eq!(brilgpu_import::ptx::mnemonics().filter(is_missing).collect::<Vec<_>>(), [""; 0]);
+}
