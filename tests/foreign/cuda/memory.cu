@@ -1,3 +1,5 @@
+#include <cassert>
+
 __constant__ int primes[4] = {2, 3, 5, 7};
 __constant__ float scale;
 __device__ int visits[2];
@@ -10,11 +12,11 @@ __global__ void reverse() {
   fixed[threadIdx.x] = 100 * threadIdx.x;
   atomicAdd(&visits[1], 1);
   __syncthreads();
-  if (threadIdx.x != 0) return;
+  if (threadIdx.x != __ldg(&visits[0])) return;
   int copy[4];
   memcpy(copy, staged, sizeof copy);
   memset(copy + 1, 0, sizeof(int));
-  printf("%d %d %d %d\n", copy[3] + fixed[3], copy[2], copy[1], __ldg(chosen));
+  printf("%d %d %d %d\n", copy[3] + fixed[3], copy[2], copy[1], *chosen);
 }
 
 __global__ void report() {

@@ -5,7 +5,9 @@
 mod common;
 
 mod cached;
+mod compiled;
 mod driver;
+mod ptx;
 mod vendor_libraries;
 
 use common::{Outcome, brilgpu, files_in, repository};
@@ -55,6 +57,7 @@ impl Program {
 fn run_programs(device: &str, with_clang: bool) {
     let mut programs = Program::all();
     programs.retain(|program| program.needs_clang() == with_clang);
+    programs.retain(|program| !program.directives("NOT ON").contains(&device));
     assert!(!programs.is_empty(), "there are no programs");
     let failures = programs.iter().filter_map(|program| program.failure(device));
     let report: String = failures.map(|outcome| format!("{outcome}\n")).collect();

@@ -108,3 +108,10 @@ __BG_STORE(__stwb) __BG_STORE(__stcg) __BG_STORE(__stcs) __BG_STORE(__stwt)
   __device__ bool __bg_is_##space(const void *) __BG_NVVM("isspacep." #space); \
   __BG_DEVICE unsigned name(const void *p) { return __bg_is_##space(p); }
 __BG_IS_IN(__isGlobal, global) __BG_IS_IN(__isShared, shared) __BG_IS_IN(__isLocal, local)
+
+// An address within one memory, as inline PTX takes it. Only a shared one differs from the pointer.
+__BG_DEVICE size_t __cvta_generic_to_global(const void *p) { return (size_t)p; }
+__BG_DEVICE void *__cvta_global_to_generic(size_t address) { return (void *)address; }
+using __bg_shared_pointer = __attribute__((address_space(3))) void *;
+__BG_DEVICE size_t __cvta_generic_to_shared(const void *p) { return (size_t)(__bg_shared_pointer)p; }
+__BG_DEVICE void *__cvta_shared_to_generic(size_t at) { return (void *)(__bg_shared_pointer)at; }

@@ -10,6 +10,7 @@ use brilgpu_builtins::foreign::{Argument, Builtin};
 use brilgpu_ir::build::Operand;
 use brilgpu_ir::{Opcode, Type};
 use brilgpu_llvm::read::{Function, Instruction, TypeKind, Value, ValueKind};
+use std::rc::Rc;
 
 impl Translator<'_> {
     pub fn call(
@@ -56,7 +57,13 @@ impl Translator<'_> {
             return Err(unsupported("inline assembly other than PTX"));
         }
         let inputs = self.values(&call.operands)?;
-        let outputs: Vec<_> = self.parts(&call.ty)?.iter().map(|part| part.ty).collect();
+        let results = match &call.ty.kind {
+            TypeKind::Void => Vec::new(),
+            TypeKind::Struct(members) => members.iter().map(|(_, ty)| ty).collect(),
+            _ => vec![&call.ty],
+        };
+        let parts = |ty: &Rc<_>| Ok(self.parts(ty)?.iter().map(|part| part.ty).collect());
+        let outputs = results.into_iter().map(parts).collect::<Refusable<Vec<_>>>()?;
         let (template, constraints) = code;
         let assembly = Assembly { template, constraints, inputs: &inputs, outputs: &outputs };
         self.inline_ptx.write(&mut self.b, &assembly)

@@ -21,7 +21,7 @@ pub fn space_of(space: Option<StateSpace>) -> Space {
     }
 }
 
-impl<'t> Translator<'t, '_> {
+impl Translator<'_, '_> {
     /// The bytes that `[address]` names.
     pub fn pointer(&mut self, arg: &Arg, space: Space) -> Refusable<Operand> {
         let Arg::Memory(address) = arg else {
@@ -167,30 +167,5 @@ impl<'t> Translator<'t, '_> {
         }
         base.inspect(|base| self.set_own_base(dest, base));
         Ok(())
-    }
-
-    /// The constant text that an operand evidently points at.
-    pub fn text_at(&self, mut arg: &'t Arg<'t>) -> Option<Vec<u8>> {
-        const MAX_STEPS: usize = 16;
-        let mut total = 0i64;
-        for _ in 0..MAX_STEPS {
-            let more;
-            (arg, more) = match *arg {
-                Arg::Variable(id) => {
-                    return self.source.module.variables[id].text(total.try_into().ok()?);
-                }
-                Arg::Plus(ref base, more) => (&**base, more),
-                Arg::Register(register) => {
-                    match Step::of(self.uses.only_writer(register)?, self.function)?.1 {
-                        Step::Copy(source) | Step::ChangeSpace(source, _) => (source, 0),
-                        Step::Add(source, &Arg::Int(more)) => (source, more as i64),
-                        _ => return None,
-                    }
-                }
-                _ => return None,
-            };
-            total = total.checked_add(more)?;
-        }
-        None
     }
 }

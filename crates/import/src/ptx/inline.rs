@@ -12,12 +12,14 @@ use brilgpu_ir::{Opcode, Type};
 use cranelift_entity::EntityRef;
 use std::collections::BTreeMap;
 
+const MISMATCH: &str = "the constraints of this inline PTX do not match its operands";
+
 pub struct Assembly<'a> {
     pub template: &'a str,
     pub constraints: &'a str,
-    /// The parts of each.
+    /// The parts of each, here and for the outputs.
     pub inputs: &'a [Vec<Operand>],
-    pub outputs: &'a [Type],
+    pub outputs: &'a [Vec<Type>],
 }
 
 /// What one `asm` statement leaves for the later ones of its function.
@@ -78,14 +80,19 @@ impl InlinePtx {
         }
         this.body().map_err(|refusal| format!("in inline PTX, {}", refusal.why))?;
 
-        let output = |(number, &ty): (usize, &Type)| {
-            let value = this.read(
-                &Arg::Register(Reg::new(number)),
-                if ty.is_pointer() { slots[number].ty.whole() } else { ty },
-            )?;
-            Ok(this.b.reinterpret(&value, ty))
-        };
-        let outputs = assembly.outputs.iter().enumerate().map(output).collect();
+        let mut outputs = Vec::new();
+        for (number, parts) in assembly.outputs.iter().enumerate() {
+            let (register, mut start) = (Reg::new(number), 0);
+            for &ty in parts {
+                let held = if ty.is_pointer() { slots[number].ty.whole() } else { ty };
+                if start + held.bits() > slots[number].ty.bits {
+                    return Err(MISMATCH.to_owned());
+                }
+                let value = this.read(&Arg::Field(register, start), held)?;
+                outputs.push(this.b.reinterpret(&value, ty));
+                start += held.bits();
+            }
+        }
         let declared = |register: Reg| {
             let declared = &function.registers[register];
             (declared.name.clone(), (declared.ty, this.readable(register)))
@@ -93,12 +100,12 @@ impl InlinePtx {
         let declared: Vec<_> = lasting.into_iter().map(declared).collect();
         self.carry = this.carry.take();
         self.registers.extend(declared);
-        outputs
+        Ok(outputs)
     }
 }
 
 fn slots(b: &mut Builder, assembly: &Assembly) -> Refusable<Vec<Slot>> {
-    let mismatch = || "the constraints of this inline PTX do not match its operands".to_owned();
+    let mismatch = || MISMATCH.to_owned();
     let is_operand = |constraint: &&str| !constraint.is_empty() && !constraint.starts_with('~');
     let constraints: Vec<&str> = assembly.constraints.split(',').filter(is_operand).collect();
     let (outputs, inputs) =

@@ -16,6 +16,7 @@ mod params;
 mod pointers;
 mod symbols;
 mod syntax;
+mod text;
 mod translator;
 mod types;
 mod uses;

@@ -108,18 +108,16 @@ fn system_call<'t>(
 ) -> Refusable<()> {
     match (name, args) {
         ("vprintf", [format, values]) => {
-            let (format, values) = (
-                t.text_at(format),
-                t.pointer(&Arg::Memory(values.clone().into()), Space::Generic)?,
-            );
-            let count = vprintf(t.b, format.as_deref(), &values)?;
-            results.iter().try_for_each(|result| t.write_passed(result, &count))
+            let values = t.pointer(&Arg::Memory(values.clone().into()), Space::Generic)?;
+            t.for_text_at(format, |t, format| {
+                let count = vprintf(t.b, format, &values)?;
+                results.iter().try_for_each(|result| t.write_passed(result, &count))
+            })
         }
-        ("__assertfail", [condition, ..]) => {
-            let condition = t.text_at(condition);
-            fail_assertion(t.b, condition.as_deref());
+        ("__assertfail", [condition, ..]) => t.for_text_at(condition, |t, condition| {
+            fail_assertion(t.b, condition);
             Ok(())
-        }
+        }),
         _ => Err(unsupported(format!("calling `{name}` on the device"))),
     }
 }

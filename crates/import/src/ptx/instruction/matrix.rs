@@ -9,7 +9,7 @@ use crate::ptx::operands::{extract, pack};
 use crate::ptx::syntax::Arg;
 use crate::ptx::translator::Translator;
 use crate::ptx::types::Ty;
-use brilgpu_builtins::nvidia::warp;
+use brilgpu_builtins::nvidia::warp::{self, Members};
 use brilgpu_ir::Opcode::*;
 use brilgpu_ir::build::{Builder, Operand};
 use brilgpu_ir::{Space, Type};
@@ -59,8 +59,12 @@ pub fn transfer(t: &mut Translator, form: &mut Form) -> Refusable<()> {
         (usize::from(form.require("x1 x2 x4")?.as_bytes()[1] - b'0'), form.has("trans"));
     let (loads, [first, second]) = (form.name == "ldmatrix", form.operands()?);
     let (registers, address) = if loads { (first, second) } else { (second, first) };
-    // The lanes whose addresses are not used need not have any.
-    let (registers, rows) = (parts(registers, count)?, t.pointer(address, Space::Generic)?);
+    let Arg::Memory(_) = address else { return Err("an address must be in brackets".to_owned()) };
+    // A number, since the lanes that give no row need not have an address.
+    let (registers, rows) = (parts(registers, count)?, t.address_number(address, Type::I32)?);
+    // The warp acts as one, so no lane may be ahead in what it does to these rows.
+    let warp = Members::new(t.b, None);
+    warp.wait(t.b);
     let Place { row, columns } = Place::of_this_lane(t.b);
     let (ty, places) = match is_transposed {
         true => (Type::I16, columns.map(|column| (column, row.clone())).to_vec()),
@@ -87,6 +91,7 @@ pub fn transfer(t: &mut Translator, form: &mut Form) -> Refusable<()> {
             t.b.effect(Store, [address, &value]);
         }
     }
+    warp.wait(t.b);
     t.write_all(registers, &loaded, false)
 }
 

@@ -74,6 +74,8 @@ struct Access {
     op: Op,
     ty: Ty,
     count: usize,
+    /// How many of them go in one operation.
+    joined: usize,
     space: Space,
 }
 
@@ -94,13 +96,26 @@ impl Access {
         if op.order == if plain == Opcode::Load { Order::Release } else { Order::Acquire } {
             return Err(format!("`.{}` is not supported here", op.order.word()));
         }
-        Ok(Self { op, ty, count, space })
+        // PTX does not promise that a vector is read or written at once, but cards do it, and
+        // scans pass a flag and a value between groups that way.
+        let bits = ty.whole().bits() * count as u32;
+        if is_ordered && bits > 64 {
+            return Err(unsupported("an atomic access of more than 64 bits"));
+        }
+        let joined = if (is_ordered || op.volatile) && bits <= 64 { count } else { 1 };
+        Ok(Self { op, ty, count, joined, space })
     }
 
-    /// The operation and the address for one part. The first states the alignment of the whole.
+    /// What one operation reads or writes.
+    fn unit(&self) -> Type {
+        let ty = self.ty.whole();
+        if self.joined == 1 { ty } else { integer(ty.bits() * self.joined as u32) }
+    }
+
+    /// The operation and the address for one unit. The first states the alignment of the whole.
     fn part(&self, b: &mut Builder, start: &Operand, index: usize) -> (Op, Operand) {
-        let (ty, offset) = (self.ty.whole(), b.int(Type::INT, index as i64));
-        let bytes = ty.size() << (index | self.count).trailing_zeros();
+        let (ty, offset) = (self.unit(), b.int(Type::INT, index as i64));
+        let bytes = ty.size() << (index | (self.count / self.joined)).trailing_zeros();
         let is_plain = matches!(self.op.code, Opcode::Load | Opcode::Store);
         let align = aligned(self.op.code, ty, bytes).align.filter(|_| is_plain);
         (Op { align, ..self.op }, b.element(start, ty, &offset))
@@ -121,14 +136,16 @@ pub fn load(t: &mut Translator, form: &mut Form) -> Refusable<()> {
     let [dest, address] = form.operands()?;
     let (dests, start) = (parts(dest, access.count)?, t.pointer(address, access.space)?);
     access.keep_in_step(t);
-    let load = |(index, dest): (usize, &Arg)| {
-        if let Arg::Sink = dest {
-            return t.b.constant(access.ty.whole(), 0);
-        }
-        let (op, place) = access.part(t.b, &start, index);
-        t.b.op(op, [&place])
-    };
-    let values: Vec<Operand> = dests.iter().enumerate().map(load).collect();
+    let (ty, mut values) = (access.ty.whole(), Vec::new());
+    for (index, dests) in dests.chunks(access.joined).enumerate() {
+        let unit = if let [Arg::Sink] = dests {
+            t.b.constant(ty, 0)
+        } else {
+            let (op, place) = access.part(t.b, &start, index);
+            t.b.op(op, [&place])
+        };
+        values.extend((0..dests.len() as u32).map(|n| extract(t.b, &unit, n * ty.bits(), ty)));
+    }
     t.write_all(dests, &values, access.ty.is_signed())
 }
 
@@ -140,9 +157,13 @@ pub fn store(t: &mut Translator, form: &mut Form) -> Refusable<()> {
     let [address, source] = form.operands()?;
     let (sources, start) = (parts(source, access.count)?, t.pointer(address, access.space)?);
     access.keep_in_step(t);
-    for (index, source) in sources.iter().enumerate().filter(|(_, arg)| !matches!(arg, Arg::Sink)) {
-        let (value, (op, place)) =
-            (t.read(source, access.ty.whole())?, access.part(t.b, &start, index));
+    for (index, sources) in sources.chunks(access.joined).enumerate() {
+        if let [Arg::Sink] = sources {
+            continue;
+        }
+        let read = |source| t.read(source, access.ty.whole());
+        let values = sources.iter().map(read).collect::<Refusable<Vec<_>>>()?;
+        let (value, (op, place)) = (pack(t.b, &values), access.part(t.b, &start, index));
         t.b.effect(op, [&place, &value]);
     }
     access.keep_in_step(t);

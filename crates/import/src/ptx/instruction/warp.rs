@@ -4,8 +4,10 @@ use super::atomic::combine;
 use super::form::Form;
 use crate::Refusable;
 use crate::ptx::translator::Translator;
+use crate::ptx::types::Ty;
 use brilgpu_builtins::nvidia::warp::{self, Members, Mode};
-use brilgpu_ir::opcode::Variant;
+use brilgpu_ir::build::{Builder, Operand};
+use brilgpu_ir::opcode::{Combine, Variant};
 use brilgpu_ir::{Op, Opcode, Type};
 
 /// Those of the last operand. The old forms without `.sync` take whichever lanes are there.
@@ -54,10 +56,39 @@ pub fn matching(t: &mut Translator, form: &mut Form) -> Refusable<()> {
 }
 
 pub fn reduce(t: &mut Translator, form: &mut Form) -> Refusable<()> {
-    let (members, ty) = (members(t, form)?, form.ty("u32 s32 b32")?);
+    let (members, ty) = (members(t, form)?, form.ty("u32 s32 b32 f32")?);
+    if ty.is_float() {
+        return reduce_floats(t, form, &members);
+    }
     let how = combine(form.require("add min max and or xor")?, ty).expect("all take integers");
     let op = Op::new(Opcode::SubgroupReduce, Variant::Combine(how));
     t.lanewise(ty, form.with_sources(1)?, |b, operands| members.op(b, op, [&operands[0]]))
+}
+
+/// Compares the floats as integers, so that -0 is below +0. A NaN becomes the integer that always
+/// wins under `.NaN`, and otherwise the one that always loses.
+fn reduce_floats(t: &mut Translator, form: &mut Form, members: &Members) -> Refusable<()> {
+    const CANONICAL_NAN: i64 = i32::MAX as i64;
+    let how = if form.require("min max")? == "min" { Combine::Smin } else { Combine::Smax };
+    let (is_absolute, nan_wins) = (form.has("abs"), form.has("NaN"));
+    let nan_key = if nan_wins == (how == Combine::Smax) { i32::MAX } else { i32::MIN };
+    // It is its own inverse.
+    let in_order = |b: &mut Builder, bits: &Operand| {
+        let signs = b.with(Opcode::Ashr, bits, 31);
+        let flipped = b.with(Opcode::Lshr, &signs, 1);
+        b.op(Opcode::Xor, [bits, &flipped])
+    };
+    t.lanewise(Ty::untyped(32), form.with_sources(1)?, |b, operands| {
+        let magnitude = b.with(Opcode::And, &operands[0], i32::MAX.into());
+        let is_nan = b.with(Opcode::Ugt, &magnitude, f32::INFINITY.to_bits().into());
+        let key = if is_absolute { magnitude } else { in_order(b, &operands[0]) };
+        let nan_key = b.int(Type::I32, nan_key.into());
+        let key = b.op(Opcode::Select, [&is_nan, &nan_key, &key]);
+        let best = members.op(b, Op::new(Opcode::SubgroupReduce, Variant::Combine(how)), [&key]);
+        let (is_nan, bits) = (b.op(Opcode::Eq, [&best, &nan_key]), in_order(b, &best));
+        let nan = b.int(Type::I32, CANONICAL_NAN);
+        b.op(Opcode::Select, [&is_nan, &nan, &bits])
+    })
 }
 
 pub fn active(t: &mut Translator, form: &mut Form) -> Refusable<()> {

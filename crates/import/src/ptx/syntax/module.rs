@@ -3,7 +3,7 @@
 use super::parser::{Parsed, Parser};
 use super::scope::RegisterType;
 use super::token::Token;
-use super::{Arg, Function, Linkage, Module, Reg, Statement};
+use super::{Arg, Function, Linkage, Module, Reg, StateSpace, Statement, Variable};
 use crate::ptx::types::Ty;
 use std::sync::Arc;
 
@@ -78,10 +78,32 @@ impl<'a> Parser<'a> {
                     number.trim_end_matches(char::is_alphabetic).parse().ok();
             }
             self.module.maps_f64_to_f32 |= word == "map_f64_to_f32";
+            if word == "debug" {
+                self.reserve_shared_memory();
+            }
             if !self.eat(",") {
                 return Ok(());
             }
         }
+    }
+
+    /// Cooperative groups keep tiles wider than a warp in step here, by waiting in a loop, which we
+    /// cannot run. So optimised code that reads the register is refused, but unoptimised code reads
+    /// it for every block, and must be given memory.
+    fn reserve_shared_memory(&mut self) {
+        let name = "%reserved_smem_offset_1";
+        let id = self.module.variables.push(Variable {
+            name,
+            space: StateSpace::Shared,
+            linkage: Linkage::Weak,
+            is_in_function: false,
+            ty: Ok(Ty::untyped(64)),
+            elements: Some(36),
+            align: 16,
+            is_pointer: false,
+            initial: Vec::new(),
+        });
+        self.scopes.innermost().names.insert(name, Arg::Variable(id));
     }
 
     pub fn file(&mut self) -> Parsed<()> {
@@ -120,7 +142,9 @@ impl<'a> Parser<'a> {
         function.results = self.parameters()?;
         (function.at, function.name) = (self.at, self.name()?);
         function.params = self.parameters()?;
-        while let Some(word) = self.dotted() {
+        while !self.is_at_module_directive()
+            && let Some(word) = self.dotted()
+        {
             if word == "pragma" {
                 self.skip_past(";")?;
                 continue;
@@ -145,6 +169,12 @@ impl<'a> Parser<'a> {
         self.statements(&mut body)?;
         self.expect("}")?;
         self.finish_function(function, Some(body))
+    }
+
+    /// Old compilers ended a function's declaration with nothing.
+    fn is_at_module_directive(&self) -> bool {
+        self.is_at_declaration()
+            || matches!(self.text, ".entry" | ".func" | ".file" | ".visible" | ".extern" | ".weak")
     }
 
     fn parameters(&mut self) -> Parsed<Vec<Arg<'a>>> {
