@@ -72,6 +72,8 @@ impl Interface {
         address_of: impl Fn(DataId) -> u64,
     ) -> Call {
         const SHARED_ALIGN: u64 = 128;
+        // More than the language promises, since PTX often asks for it.
+        const DYNAMIC_ALIGN: u64 = 1024;
         let (mut end, mut shared_bytes) = (self.fixed_scratch, self.shared_bytes);
         let mut reserve = |bytes: u64, align: Option<u64>| {
             let start =
@@ -83,7 +85,7 @@ impl Interface {
         words[word::GROUPS..][..3].copy_from_slice(&geometry.groups);
         words[word::OFFSET..][..3].copy_from_slice(&geometry.offset);
         words[word::AXES] = geometry.axes;
-        words[word::DYNAMIC_SHARED] = reserve(geometry.dynamic_shared_bytes, None);
+        words[word::DYNAMIC_SHARED] = reserve(geometry.dynamic_shared_bytes, Some(DYNAMIC_ALIGN));
         words[word::DYNAMIC_SHARED_BYTES] = geometry.dynamic_shared_bytes;
         words.extend(kernel.params.iter().zip(args).map(
             |(param, &arg)| match param.ty.pointee() {

@@ -90,7 +90,7 @@ impl Translator<'_, '_> {
                 Ok(self.b.address(&self.source.symbols.variables[&id], ty))
             }
             (_, Some(Global::DynamicShared)) => {
-                Ok(self.b.op_as(Opcode::SharedDynamic, Type::I8.pointer(Space::Shared), []))
+                Ok(self.dynamic_shared(self.source.module.variables[id].align))
             }
             (_, Some(Global::Refused(why))) => Err(why.clone()),
             (None, None) => Err(unsupported(format!(
@@ -98,6 +98,22 @@ impl Translator<'_, '_> {
                 self.source.module.variables[id].name
             ))),
         }
+    }
+
+    /// Only some devices align it more than Bril promises, so that is checked.
+    fn dynamic_shared(&mut self, align: u64) -> Operand {
+        const PROMISED: u64 = 128;
+        let start = self.b.op_as(Opcode::SharedDynamic, Type::I8.pointer(Space::Shared), []);
+        if align > PROMISED {
+            let number = self.b.op_as(Opcode::Ptrtoint, Type::I32, [&start]);
+            let excess = self.b.with(Opcode::And, &number, align as i64 - 1);
+            let is_aligned = self.b.with(Opcode::Eq, &excess, 0);
+            let message =
+                format!("this device does not align dynamic shared memory to {align} bytes");
+            let message = self.b.program.text(message.as_bytes());
+            self.b.emit(Opcode::Assert, None, Some(&message), [&is_aligned]);
+        }
+        start
     }
 
     /// Gives a register its first value, which is a pointer.

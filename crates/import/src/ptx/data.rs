@@ -103,7 +103,10 @@ fn classify(
     check_storage(variable.size(), variable.align)?;
     let space = match variable.space {
         StateSpace::Shared if variable.linkage == Linkage::Extern => {
-            return Ok((Global::DynamicShared, Vec::new()));
+            return match variable.elements {
+                Some(0) => Ok((Global::DynamicShared, Vec::new())),
+                _ => Err(unsupported(format!("`{name}`, shared memory of another file,"))),
+            };
         }
         StateSpace::Shared if !variable.initial.is_empty() => {
             return Err(unsupported(format!("an initialiser for the shared `{name}`")));

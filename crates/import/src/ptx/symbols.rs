@@ -1,6 +1,6 @@
 //! What each function and variable is called in the program, and how the functions call each other.
 
-use super::syntax::{Arg, Function, Instruction, Linkage, Module, Var, Variable};
+use super::syntax::{Arg, Function, Instruction, Linkage, Module, StateSpace, Var, Variable};
 use crate::symbols::{back_edges, identifier, kernel_names};
 use brilgpu_ir::Names;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -33,7 +33,8 @@ impl Variable<'_> {
         let is_compilers_own = self.name.contains('$') || self.name.starts_with("__unnamed");
         match self.linkage {
             Linkage::Visible | Linkage::Extern => true,
-            Linkage::Weak => false,
+            // Equal copies of a constant cannot be told apart, and would clash.
+            Linkage::Weak => self.space != StateSpace::Const,
             Linkage::Unstated => !self.is_in_function && !is_compilers_own,
         }
     }

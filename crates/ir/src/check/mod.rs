@@ -76,6 +76,7 @@ struct Header {
     params: Vec<Option<Type>>,
     result: Option<Option<Type>>,
     is_kernel: bool,
+    is_extern: bool,
     /// For each parameter, whether a `param.untyped` names it.
     untyped: Vec<bool>,
 }
@@ -98,6 +99,7 @@ fn declare<'a>(program: &'a ast::Program, errors: &mut Errors) -> (Symbols<'a>, 
             params: function.params.iter().map(|param| errors.read_type(at, &param.ty)).collect(),
             result: function.result.as_ref().map(|name| errors.read_type(at, name)),
             is_kernel: function.is_marked(Opcode::Kernel),
+            is_extern: function.is_marked(Opcode::Extern),
             untyped: untyped_params(function),
         };
         if symbols.contains_key(function.name.as_str()) {

@@ -280,8 +280,12 @@ impl Site<'_> {
 
     fn data_user(&mut self) {
         let data = self.callee.filter(|callee| matches!(callee.target, Target::Data(_)));
-        if self.callee.is_some() && data.is_none() {
-            self.report(format!("`@{}` is a function, not data", self.written.funcs[0]));
+        if let (Some(callee), None) = (self.callee, data) {
+            let problem = match callee.is_extern {
+                true => "is declared `extern`, and no linked file defines it as data",
+                false => "is a function, not data",
+            };
+            self.report(format!("`@{}` {problem}", self.written.funcs[0]));
         }
         if self.op.code == Opcode::Address {
             self.expect_operands(0);
