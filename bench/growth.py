@@ -28,19 +28,24 @@ class Cost(NamedTuple):
     mib: float
 
 
-def build(brilgpu: Path, statement: str, count: int) -> Cost:
-    body = "\n".join(statement.format(k=k, factor=k + 3) for k in range(count))
+def cost_of(brilgpu: Path, name: str, source: str, *words: str) -> Cost:
+    """Of one command on a file of this name, without the cache."""
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "k.sexp").write_text(KERNEL.format(body=body))
-        command = [str(brilgpu.resolve()), "build", "k.sexp", "--target", "cpu"]
+        Path(folder, name).write_text(source)
+        command = [str(brilgpu.resolve()), *words, name]
         uncached = {**os.environ, "BRILGPU_CACHE_DIR": ""}
         with subprocess.Popen(
             command, cwd=folder, env=uncached, stdout=subprocess.DEVNULL
         ) as process:
             _, status, usage = os.wait4(process.pid, 0)
     if status:
-        sys.exit(f"brilgpu failed on {count} of {statement}")
+        sys.exit(f"failed: {' '.join(command)}")
     return Cost((usage.ru_utime + usage.ru_stime) * 1e3, usage.ru_maxrss / 1024)
+
+
+def build(brilgpu: Path, statement: str, count: int) -> Cost:
+    body = "\n".join(statement.format(k=k, factor=k + 3) for k in range(count))
+    return cost_of(brilgpu, "k.sexp", KERNEL.format(body=body), "build", "--target=cpu")
 
 
 def main() -> None:

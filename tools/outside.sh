@@ -60,6 +60,7 @@ check_conformance() {
     suite ufo
     suite piglit --device interp --every 3
     suite piglit
+    python -m tools.curand "$brilgpu" "$CUDA_HOME/lib/libcurand.so.10"
 }
 
 check_gpu_back_ends() {

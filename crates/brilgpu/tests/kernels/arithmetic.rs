@@ -1,7 +1,7 @@
 //! Every primitive arithmetic opcode, at every type and over edge values, in a kernel.
 //! The host works out the same expressions, and the bits must agree.
 
-use crate::common::brilgpu;
+use crate::simulated::{CARDS, run_on};
 use brilgpu_ir::eval::from_f64;
 use brilgpu_ir::opcode::{Effect, Output, Rounding, Side, Slot, Suffix};
 use brilgpu_ir::{Op, Opcode, Scalar, Type};
@@ -29,6 +29,7 @@ pub fn trials() -> Vec<Trial> {
             };
             trials.push(trial("", &["cpu --width 1", "cpu --width 8"]));
             trials.push(trial("opencl/", &["opencl"]).with_ignored_flag(true));
+            trials.push(trial("cuda/", CARDS).with_ignored_flag(true));
         }
     }
     trials
@@ -235,8 +236,7 @@ fn compare(name: &str, ty: Type, in_pairs: bool, devices: &[&str]) -> Result<(),
     keep(name, &source, &expressions, expressions.len() * items)?;
     let mut report = String::new();
     for device in devices {
-        let run = brilgpu("run - --from sexp --device").words(device);
-        let output = run.input(&source).succeeds();
+        let output = run_on(device).words("- --from sexp").input(&source).succeeds();
         let mut lines: Vec<&str> = output.lines().collect();
         assert_eq!(lines.pop(), Some(&*(expressions.len() * items).to_string()));
         for (index, (text, result)) in expressions.iter().enumerate() {

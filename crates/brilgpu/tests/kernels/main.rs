@@ -6,6 +6,7 @@ mod common;
 
 mod arithmetic;
 mod program;
+mod simulated;
 
 use libtest_mimic::{Arguments, Trial};
 use std::process::ExitCode;
@@ -23,9 +24,14 @@ fn main() -> ExitCode {
                 Trial::test(name, move || program::test(&file, states_output, runs))
             };
             trials.push(trial(&name, program::on_the_host));
+            let ignored = |way, runs| trial(&format!("{way}/{name}"), runs).with_ignored_flag(true);
             // It needs an OpenCL runtime that takes SPIR-V.
-            trials
-                .push(trial(&format!("opencl/{name}"), program::on_opencl).with_ignored_flag(true));
+            trials.push(ignored("opencl", program::on_opencl));
+            // It needs Linux, and runs Cargo.
+            trials.push(ignored("cuda", simulated::on_cuda));
+            if !simulated::NOT_AS_BUILT.iter().any(|stem| file.file_stem().unwrap() == *stem) {
+                trials.push(trial(&format!("built-ptx/{name}"), simulated::as_built));
+            }
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

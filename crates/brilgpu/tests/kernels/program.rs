@@ -24,7 +24,7 @@ impl Expected {
 }
 
 /// What follows `word` in each comment line that starts with it.
-fn directives<'a>(source: &'a str, word: &str) -> Vec<&'a str> {
+pub fn directives<'a>(source: &'a str, word: &str) -> Vec<&'a str> {
     let comments = source.lines().filter(|line| line.starts_with([';', '#']));
     let rests =
         comments.filter_map(|line| line.trim_start_matches([';', '#', ' ']).strip_prefix(word));

@@ -41,6 +41,11 @@ pub fn arithmetic(t: &mut Translator, form: &mut Form) -> Refusable<()> {
                 let zero = b.int(x.ty, 0);
                 b.op(Sub, [&zero, x])
             }
+            // Dividing by zero is no fault, so compilers move a division above its guard.
+            (Div | Rem | Udiv | Urem, [dividend, divisor]) => {
+                let nonzero = b.with(Umax, divisor, 1);
+                b.op(code, [dividend, &nonzero])
+            }
             _ => b.op(code, operands),
         };
         if is_rectified { b.with(Smax, &result, 0) } else { result }
