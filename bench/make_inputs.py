@@ -1,7 +1,6 @@
 """Writes each kernel's launch files, inputs and expected outputs to DATA/KERNEL/."""
 
 import argparse
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +20,8 @@ def main() -> None:
     )
     options = parser.parse_args()
     for make in [*CASES, *ADDED_CASES]:
-        sources = [s for s in chain(*SOURCES.values()) if s.stem == make.__name__]
+        written = SOURCES["opencl"] + SOURCES["cuda"]
+        sources = [source for source in written if source.stem == make.__name__]
         case = make(np.random.default_rng(1))
         write_case(case, sources, options.data, options.converted)
 

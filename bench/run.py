@@ -66,7 +66,8 @@ def main() -> int:
     options, for_launch = parse_options()
     sources = SOURCES[options.language]
     if not all(launch_file(options.data, source).exists() for source in sources):
-        sys.exit(f"error: {options.data} lacks launch files: run make_inputs.py")
+        maker = "make_ptx.py" if options.language == "ptx" else "make_inputs.py"
+        sys.exit(f"error: {options.data} lacks launch files: run {maker}")
     print(HEADING + (NVCC_HEADING if options.nvcc else ""), flush=True)
     results = [run_kernel(source, options, for_launch) for source in sources]
     if ratios := [ratio for _, ratio in results if ratio is not None]:

@@ -5,13 +5,20 @@ from pathlib import Path
 BENCH = Path(__file__).parent
 CLASSIC = sorted(BENCH.glob("kernels/*.cl"))
 ADDED = sorted(BENCH.glob("added/*.cl"))
+CUDA = sorted(BENCH.glob("cuda/*.cu"))
 SOURCES = {
     "opencl": CLASSIC + ADDED,
-    "cuda": sorted(BENCH.glob("cuda/*.cu")),
+    "cuda": CUDA,
+    # Only names: make_ptx.py writes these among the inputs.
+    "ptx": [source.with_suffix(".ptx") for source in CUDA],
+}
+LAUNCH_FILES = {
+    ".cl": "launch.json",
+    ".cu": "launch_cuda.json",
+    ".ptx": "launch_ptx.json",
 }
 
 
 def launch_file(data: Path, source: Path) -> Path:
     """A kernel's sources share one folder of inputs, and each has its own launch file."""
-    name = "launch_cuda.json" if source.suffix == ".cu" else "launch.json"
-    return data / source.stem / name
+    return data / source.stem / LAUNCH_FILES[source.suffix]

@@ -86,7 +86,9 @@ impl Emulation {
             {
                 return Self::atomic(primitive);
             }
-            (Fdiv | Sqrt, ..) if can_use_float(primitive, &lacks) => format!("{op}.f32.by-float"),
+            (Fdiv | Sqrt | Fadd | Fsub | Fmul | Fma, ..) if can_use_float(primitive, &lacks) => {
+                format!("{op}.f32.by-float")
+            }
             (.., Some(to)) if op.signature().output == Output::U => format!("{op}.{operand}.{to}"),
             _ => format!("{op}.{operand}"),
         };
@@ -121,13 +123,15 @@ impl Emulation {
     }
 }
 
-/// Whether this is an `f32` operation, to nearest, that the target could do in `float`.
+/// Whether this is an `f32` operation that the library can do with the target's `float`: a quotient
+/// or root to nearest, or a sum or product in another direction.
 fn can_use_float(primitive: Primitive, lacks: impl Fn(Primitive) -> bool) -> bool {
     let has = |op, operand, result| !lacks(Primitive { op, operand, result: Some(result) });
+    let is_nearest = primitive.op.rounding == Rounding::NearestEven;
     primitive.operand == Type::F32
-        && primitive.op.rounding == Rounding::NearestEven
+        && is_nearest == matches!(primitive.op.code, Opcode::Fdiv | Opcode::Sqrt)
         && has(Opcode::Fpext.into(), Type::F32, Type::FLOAT)
-        && has(primitive.op, Type::FLOAT, Type::FLOAT)
+        && has(primitive.op.code.into(), Type::FLOAT, Type::FLOAT)
         && has(Opcode::Fptrunc.into(), Type::FLOAT, Type::F32)
 }
 

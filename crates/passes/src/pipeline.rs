@@ -45,7 +45,11 @@ pub fn compile_for_cpu(
     module.require_supported(kernel)?;
     let mut function = optimise(module, kernel, known, NOTHING, SCALAR_PASSES)?;
     refuse_undefined(module, &function, NOTHING)?;
-    if split::make_barriers_plain(&mut function) && split::may_wait_apart(&function) {
+    let has_joint_barriers = split::make_barriers_plain(&mut function);
+    scalar::recover_sums(&mut function);
+    scalar::separate_offsets(&mut function);
+    check(&function, "offsets");
+    if has_joint_barriers && split::may_wait_apart(&function) {
         function = around_one_barrier(module, kernel, function)?;
     }
     scalar::narrow_indices(&mut function, known);

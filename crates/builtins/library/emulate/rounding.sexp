@@ -30,3 +30,32 @@
 (function math.sqrt.f32 ((x f32)) -> f32 (root.f32 x mode.rte))
 (function fdiv.f32.by-float ((x f32) (y f32)) -> f32 (f32 (/ (float x) (float y))))
 (function math.sqrt.f32.by-float ((x f32)) -> f32 (f32 (math.sqrt (float x))))
+
+;; A target with floats rounds to nearest, and then takes one step if that went the wrong way.
+(function exceeds.f32 ((x f32) (y f32) (z f32) (nearest f32)) -> bool
+  (if (< (math.fabs (* x y)) (select (< (math.fabs z) 1e38) (* 0.25 (math.fabs z)) 0))
+      ;; The difference is exact, and an error too small to show still has its sign.
+      (< (bitcast i32 (math.fma (- x) y (- nearest z))) 0)
+      (let ((product (* (float x) (float y)))
+            (sum (+ product (float z)))
+            (part (- sum product))
+            (lost (+ (- product (- sum part)) (- (float z) part))))
+        (> (select (= sum (float nearest)) lost (- sum (float nearest))) 0))))
+
+(function math.fma.rtp.f32.by-float ((x f32) (y f32) (z f32)) -> f32
+  (let ((nearest (math.fma x y z)) (bits (bitcast i32 nearest)))
+    (bitcast f32 (select (exceeds.f32 x y z nearest) (+ bits (or (ashr bits 31) 1)) bits))))
+
+(function math.fma.rtn.f32.by-float ((x f32) (y f32) (z f32)) -> f32
+  (- (math.fma.rtp.f32.by-float (- x) y (- z))))
+
+(function math.fma.rtz.f32.by-float ((x f32) (y f32) (z f32)) -> f32
+  (let ((nearest (math.fma x y z))
+        (inward (- (math.copysign (f32 1) nearest)))
+        (is-long (exceeds.f32 (* inward x) y (* inward z) (* inward nearest))))
+    (bitcast f32 (- (bitcast i32 nearest) (zext i32 is-long)))))
+
+(each (MODE NOTHING) ((rtz -0.0) (rtp -0.0) (rtn 0.0))
+  (function fadd.MODE.f32.by-float ((x f32) (y f32)) -> f32 (math.fma.MODE.f32.by-float x 1 y))
+  (function fsub.MODE.f32.by-float ((x f32) (y f32)) -> f32 (math.fma.MODE.f32.by-float x 1 (- y)))
+  (function fmul.MODE.f32.by-float ((x f32) (y f32)) -> f32 (math.fma.MODE.f32.by-float x y NOTHING)))

@@ -23,8 +23,9 @@ pub fn reciprocal(b: &mut Builder, divide: impl Into<Op>, x: &Operand) -> Operan
 /// NaN gives 0.
 pub fn saturate(b: &mut Builder, x: &Operand) -> Operand {
     let (zero, one) = (b.float(x.ty, 0.0), b.float(x.ty, 1.0));
-    let (positive, capped) = (b.op(Opcode::Fgt, [x, &zero]), b.op(Opcode::Fmin, [x, &one]));
-    b.op(Opcode::Select, [&positive, &capped, &zero])
+    let positive = b.op(Opcode::Fgt, [x, &zero]);
+    let raised = b.op(Opcode::Select, [&positive, x, &zero]);
+    b.op(Opcode::Fmin, [&raised, &one])
 }
 
 /// The opcode that rounds to a whole number in this way.

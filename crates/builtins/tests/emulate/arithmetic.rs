@@ -130,6 +130,14 @@ fn f32_quotients_and_roots_by_float() {
 }
 
 #[test]
+fn f32_directed_sums_and_products_by_float() {
+    use Opcode::*;
+    let mut wanted = covered_at(Type::F32);
+    wanted.retain(|one| matches!(one.op.code, Fadd | Fsub | Fmul | Fma));
+    compare(Type::F32, &wanted, |primitive| wanted.contains(&primitive));
+}
+
+#[test]
 fn only_what_has_a_float_needs_one() {
     let has_float = |one: Primitive| one.operand == Type::FLOAT || one.result == Some(Type::FLOAT);
     for ty in [Type::I32, Type::INT, Type::F16, Type::BF16, Type::F32] {

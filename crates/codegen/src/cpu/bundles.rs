@@ -5,9 +5,13 @@ use super::region::TileEmitter;
 use super::values::Part;
 use crate::lower::{Build, stored_type};
 use brilgpu_ir::Type;
-use brilgpu_llvm::{self as llvm, BinaryOp, CastOp, Value};
+use brilgpu_llvm::{self as llvm, BinaryOp, CastOp, IntPredicate, Value};
 use brilgpu_passes::ssa;
 use brilgpu_passes::vector::Bundle;
+use std::ops::Range;
+
+/// The lanes that are dealt with at once, where a subgroup makes vectors wider than a processor's.
+const OCTET: u32 = 8;
 
 impl TileEmitter<'_, '_> {
     fn bundle_address(&mut self, bundle: &Bundle, transfer: Transfer, part: Part) -> Value {
@@ -37,8 +41,23 @@ impl TileEmitter<'_, '_> {
             return self.e.b.convert(CastOp::Trunc, &lowest, &element);
         }
         let picks = (0..lanes).map(|lane| (lane * period + place) as u32);
-        if let Some(mask) = transfer.mask {
-            let active = self.mask_for(mask, part, transfer.rows_differ);
+        let active = transfer.mask.map(|mask| self.mask_for(mask, part, transfer.rows_differ));
+        if is_whole && (size, period) == (4, 4) && lanes.is_multiple_of(OCTET.into()) {
+            let octets = (0..lanes as u32).step_by(OCTET as usize).map(|first| {
+                let start = self.e.offset(&address, 16 * i64::from(first));
+                let rows =
+                    self.read_rows(&start, transfer, active.as_ref().map(|all| (all, first)));
+                self.column(&rows, place as u32)
+            });
+            let mut pieces: Vec<Value> = octets.collect();
+            while let [first, _, ..] = &pieces[..] {
+                let both = 0..2 * first.ty.lanes().expect("it is a vector");
+                let join = |pair: &[Value]| self.e.b.shuffle(&pair[0], &pair[1], both.clone());
+                pieces = pieces.chunks(2).map(join).collect();
+            }
+            return pieces.remove(0);
+        }
+        if let Some(active) = active {
             let needed = (0..lanes * period)
                 .map(|at| if at % period < bundle.covered { at / period } else { lanes });
             let needed =
@@ -48,9 +67,6 @@ impl TileEmitter<'_, '_> {
             self.e.tag(transfer.memory);
             return self.e.b.shuffle(&whole, &nothing, picks);
         }
-        if is_whole && (size, period, lanes) == (4, 4, 8) {
-            return self.read_transposed(&address, transfer, place as u32);
-        }
         // The second half ends where the last lane's elements do, so both are whole vectors.
         let (half, missing) = ((lanes * period / 2) as u32, (period - bundle.covered) as u32);
         let second = self.e.offset(&address, i64::from(half - missing) * size as i64);
@@ -59,16 +75,34 @@ impl TileEmitter<'_, '_> {
         self.e.b.shuffle(&low, &high, picks.map(|at| if at < half { at } else { at + missing }))
     }
 
-    /// One of four words, in steps that each stay within half a vector, where shuffles are cheap.
-    fn read_transposed(&mut self, address: &Value, transfer: Transfer, place: u32) -> Value {
-        let quad = stored_type(transfer.ty).vector(4);
-        let rows = [0, 1, 2, 3].map(|lane| {
-            let [low, high] = [lane, lane + 4].map(|lane| {
-                let start = self.e.offset(address, 16 * lane);
-                self.read(&quad, &start, transfer)
+    /// Eight lanes' four words, with those of lanes `n` and `n + 4` in vector `n`. A mask comes with
+    /// the first of those lanes.
+    fn read_rows(
+        &mut self,
+        address: &Value,
+        transfer: Transfer,
+        mask: Option<(&Value, u32)>,
+    ) -> [Value; 4] {
+        let element = stored_type(transfer.ty);
+        let Some((active, first)) = mask else {
+            return [0, 1, 2, 3].map(|lane| {
+                let [low, high] = [lane, lane + 4].map(|lane| {
+                    let start = self.e.offset(address, 16 * lane);
+                    self.read(&element.vector(4), &start, transfer)
+                });
+                self.e.b.shuffle(&low, &high, 0..8)
             });
-            self.e.b.shuffle(&low, &high, 0..8)
-        });
+        };
+        let needed = self.e.b.shuffle(active, active, (0..4 * OCTET).map(|at| first + at / 4));
+        let nothing = Value::zero(&element.vector(4 * OCTET));
+        let whole = self.e.b.masked_load(address, 1, &needed, &nothing);
+        self.e.tag(transfer.memory);
+        [0, 4, 8, 12]
+            .map(|at| self.e.b.shuffle(&whole, &nothing, (at..at + 4).chain(at + 16..at + 20)))
+    }
+
+    /// One of four words, in steps that each stay within half a vector, where shuffles are cheap.
+    fn column(&mut self, rows: &[Value; 4], place: u32) -> Value {
         let mut in_halves = |one: &Value, other: &Value, picks: [u32; 4]| {
             self.e.b.shuffle(one, other, picks.into_iter().chain(picks.map(|pick| pick + 4)))
         };
@@ -99,12 +133,39 @@ impl TileEmitter<'_, '_> {
                 let (one, other) = (column(self, index), column(self, index + 1));
                 self.e.b.shuffle(&one, &other, 0..2 * lanes)
             });
-            let picks = (0..lanes * period).map(|at| at % period * lanes + at / period);
-            let (whole, address) = (
-                self.e.b.shuffle(&first, &second, picks),
-                self.bundle_address(bundle, transfer, part),
-            );
-            self.write(&whole, &address, Transfer { align: 1, ..transfer });
+            let (address, transfer) =
+                (self.bundle_address(bundle, transfer, part), Transfer { align: 1, ..transfer });
+            let interleave = |this: &mut Self, some: Range<u32>| {
+                let elements = some.start * period..some.end * period;
+                this.e.b.shuffle(
+                    &first,
+                    &second,
+                    elements.map(|at| at % period * lanes + at / period),
+                )
+            };
+            let Some(mask) = transfer.mask else {
+                let whole = interleave(self, 0..lanes);
+                self.write(&whole, &address, transfer);
+                continue;
+            };
+            // In pieces, since most of a wide vector's have every lane or none.
+            let active = self.mask_for(mask, part, rows_differ);
+            for start in (0..lanes).step_by(OCTET as usize) {
+                let some = start..lanes.min(start + OCTET);
+                let own = self.e.b.shuffle(&active, &active, some.clone());
+                let needed = (0..some.len() as u32 * period).map(|at| at / period);
+                let (needed, bits) = (self.e.b.shuffle(&own, &own, needed), self.as_bits(&own));
+                let [write, after] = [""; 2].map(|name| self.e.b.block(name));
+                let any = self.e.b.compare(IntPredicate::Ne, &bits, 0);
+                self.e.b.cond_br(&any, write, after);
+                self.e.b.switch_to(write);
+                let place =
+                    self.e.offset(&address, i64::from(start * period) * transfer.ty.size() as i64);
+                let piece = interleave(self, some);
+                self.write_if(&piece, &place, transfer, [&own, &needed]);
+                self.e.b.br(after);
+                self.e.b.switch_to(after);
+            }
         }
     }
 }

@@ -16,7 +16,7 @@ use brilgpu_passes::ssa;
 const MAX_DISPLACEMENT: u64 = 1 << 20;
 /// How many `ptradd`s are looked through.
 const MAX_DEPTH: u32 = 4;
-const MAX_LINE_DEPTH: u32 = 7;
+const MAX_LINE_DEPTH: u32 = 12;
 
 /// Where each lane's element is.
 enum Addresses {
@@ -168,10 +168,17 @@ impl TileEmitter<'_, '_> {
         }
         let depth = depth.checked_sub(1).filter(|_| is_wide)?;
         let code = inst.opcode().filter(|code| {
-            matches!(code, Sext | Zext | Trunc | Ptrcast | Ptradd | Add | Sub | Mul)
+            matches!(code, Sext | Zext | Trunc | Ptrcast | Ptradd | Add | Sub | Mul | Shl)
         })?;
         let left = self.line(inst.args[0], row, depth)?;
         let Some(&second) = inst.args.get(1) else { return Some(left) };
+        if code == Shl {
+            let count = self.function.bits(second)? % u64::from(self.function.ty(value).bits());
+            let factor = (1u64 << count) as i32;
+            let [first, stride] = [&left.first, &left.stride]
+                .map(|part| self.e.b.with(BinaryOp::Mul, part, factor.into()));
+            return Some(Line { first, stride });
+        }
         let (right, size) =
             (self.line(second, row, depth)?, Value::i32(self.element_size(value) as i32));
         let b = &mut self.e.b;
@@ -214,7 +221,7 @@ impl TileEmitter<'_, '_> {
             return b.binary(BinaryOp::Add, &firsts, &steps);
         }
         match inst.opcode().filter(|_| depth > 0) {
-            Some(Opcode::Ptrcast) => self.offsets(inst.args[0], start, part, depth - 1),
+            Some(Opcode::Ptrcast) => self.offsets(inst.args[0], start, part, depth),
             Some(Opcode::Ptradd) => {
                 let (before, index) = (
                     self.offsets(inst.args[0], start, part, depth - 1),

@@ -11,7 +11,7 @@ use brilgpu_passes::ssa;
 impl TileEmitter<'_, '_> {
     /// A vector of `bool` as the bits of an integer.
     pub fn as_bits(&mut self, mask: &Value) -> Value {
-        self.e.b.cast(CastOp::BitCast, mask, &llvm::Type::Int(self.tile.lanes as u32))
+        self.e.b.cast(CastOp::BitCast, mask, &llvm::Type::Int(mask.ty.lanes().unwrap_or(1)))
     }
 
     /// Combines a mask over one row, or over them all, into one vector or scalar.

@@ -236,7 +236,6 @@ impl TileEmitter<'_, '_> {
         loaded.expect("both sides load")
     }
 
-    /// Masked stores are slow enough, on most processors, to be worth a test for all lanes.
     fn write_contiguous(
         &mut self,
         vector: &Value,
@@ -257,11 +256,22 @@ impl TileEmitter<'_, '_> {
             let blended = self.e.b.select(&active, vector, &old);
             return self.write(&blended, &whole, transfer);
         }
-        let full = self.is_full(&active);
+        self.write_if(vector, address, transfer, [&active, &active]);
+    }
+
+    /// Masked stores are slow enough, on most processors, to be worth a test for all `lanes`.
+    pub fn write_if(
+        &mut self,
+        vector: &Value,
+        address: &Value,
+        transfer: Transfer,
+        [lanes, elements]: [&Value; 2],
+    ) {
+        let full = self.is_full(lanes);
         self.e.either(&full, |e, full| {
             match full {
                 true => e.b.store(vector, address, llvm::Access::aligned(transfer.align)),
-                false => e.b.masked_store(vector, address, transfer.align, &active),
+                false => e.b.masked_store(vector, address, transfer.align, elements),
             }
             e.tag(transfer.memory);
             None

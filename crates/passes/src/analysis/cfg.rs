@@ -108,6 +108,27 @@ impl Cfg {
         })
     }
 
+    /// These values and all that they come from, by way of block parameters and of `operands`.
+    pub(crate) fn sources_of<Operands: IntoIterator<Item = Value>>(
+        &self,
+        function: &Function,
+        mut values: Vec<Value>,
+        operands: impl Fn(Value) -> Operands,
+    ) -> EntitySet<Value> {
+        let mut passed = SecondaryMap::<Value, Vec<Value>>::new();
+        for edge in self.order().iter().flat_map(|&block| function[block].exit.edges()) {
+            let params = function[edge.to].params.iter();
+            params.zip(&edge.args).for_each(|(&param, &arg)| passed[param].push(arg));
+        }
+        let mut found = EntitySet::new();
+        while let Some(value) = values.pop() {
+            if found.insert(value) {
+                values.extend(operands(value).into_iter().chain(passed[value].iter().copied()));
+            }
+        }
+        found
+    }
+
     pub fn dominance_frontiers(&self) -> SecondaryMap<Block, Vec<Block>> {
         let mut frontiers = SecondaryMap::<Block, Vec<Block>>::new();
         for &join in &self.order {

@@ -1,6 +1,7 @@
 //! Facts about a function, kept in side tables. Each is stale once the function changes.
 
 mod aliases;
+mod bits;
 mod cfg;
 mod divergence;
 mod loops;
@@ -8,6 +9,7 @@ mod origin;
 mod shape;
 
 pub use aliases::Aliases;
+pub(crate) use bits::PossibleBits;
 pub use cfg::Cfg;
 pub(crate) use divergence::Divergence;
 pub(crate) use loops::{Loop, Loops};

@@ -158,6 +158,7 @@ fn identity(function: &mut Function, code: Opcode, ty: Type, args: &[Value]) -> 
         Eq | Ne if constant == Some(0) && matches!(function[first].kind, Kind::Array(..)) => {
             function.boolean(code == Ne)
         }
+        Flt if super::ranges::is_always_less(function, first, last) => function.boolean(true),
         Not => inner(Not)?,
         Trunc => inner(Sext).or(inner(Zext)).filter(|&source| function.ty(source) == ty)?,
         Bitcast | Ptrcast if ty.accepts(function.ty(first)) => first,

@@ -1,5 +1,6 @@
 //! Passes that keep a kernel scalar: one work-item's program, for any target.
 
+mod bits;
 mod branches;
 mod copies;
 mod dead_code;
@@ -11,12 +12,15 @@ mod inline;
 mod irreducible;
 mod normal_form;
 mod number_values;
+mod offsets;
 mod private_arrays;
+mod ranges;
 mod spaces;
 mod specialise;
 mod storage;
 mod unroll;
 
+pub(crate) use bits::recover_sums;
 pub(crate) use copies::expand_short_copies;
 pub(crate) use dead_code::remove_dead_code;
 pub(crate) use hoist::hoist_invariants;
@@ -26,6 +30,7 @@ pub(crate) use inline::inline;
 pub(crate) use irreducible::make_reducible;
 pub(crate) use normal_form::{normalise, simplify_loops};
 pub(crate) use number_values::number_values;
+pub(crate) use offsets::separate_offsets;
 pub(crate) use private_arrays::promote_private_arrays;
 pub(crate) use spaces::infer_spaces;
 pub(crate) use specialise::specialise;

@@ -23,7 +23,14 @@ pub(super) fn assign_slots(
             let mut again = cfg
                 .incoming(kernel, header, index)
                 .filter(|&(from, _)| cfg.dominates(header, from));
-            let Some((_, next)) = again.next() else { continue };
+            let Some((latch, mut next)) = again.next() else { continue };
+            // A loop that tests at its end has a latch that only passes values on.
+            if let Some(index) = kernel[latch].params.iter().position(|&own| own == next)
+                && let [(_, passed)] = Vec::from_iter(cfg.incoming(kernel, latch, index))[..]
+                && !barriers.contains_key(&next)
+            {
+                next = passed;
+            }
             let (Some(own), Some(theirs)) = (barriers.get(&param), barriers.get(&next)) else {
                 continue;
             };

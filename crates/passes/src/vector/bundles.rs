@@ -128,7 +128,7 @@ impl Region {
                 mask.is_none() || size >= 4 || (covered == period && size * period == 4)
             }
             _ => {
-                mask.is_none()
+                (mask.is_none() || size >= 4)
                     && members.len() as u64 == period
                     && u64::from(touched.count_ones()) == period
             }

@@ -7,6 +7,7 @@
 //! ```
 
 use super::coherent_loops::Candidate;
+use super::{Tile, counts};
 use crate::analysis::{Cfg, Divergence, Loops, Scope};
 use crate::scalar::normalise;
 use crate::ssa::{Block, Copier, Cursor, Edge, Exit, Function};
@@ -15,19 +16,39 @@ use cranelift_entity::EntitySet;
 
 /// How many nested branches and loops get a path of their own.
 const MAX_NESTING: usize = 5;
+const MAX_COUNTS: usize = 3;
 const MAX_COPIED: usize = 1500;
 
-pub(super) fn add_unmasked_paths(function: &mut Function, scope: Scope) {
+pub(super) fn add_unmasked_paths(function: &mut Function, tile: Tile, scope: Scope) {
     // Copies may double a region, and add more than that to a small one.
     let mut budget = Cfg::new(function).insts(function).count().min(MAX_COPIED) + 200;
     let mut mixed_paths = EntitySet::new();
-    for _ in 0..MAX_NESTING {
+    let (mut rounds_left, mut counts_left) = (MAX_NESTING, MAX_COUNTS);
+    while rounds_left > 0 {
         normalise(function);
         let cfg = Cfg::new(function);
         let divergence = Divergence::new(function, &cfg, scope);
         let budget_before = budget;
-        // Loops first: the branches that leave one are not the kind to copy what follows.
         let (loops, mut copied) = (Loops::new(&cfg), EntitySet::new());
+        let size_from = |block: Block| -> usize {
+            cfg.dominated_by(block).iter().map(|&block| function[block].insts.len()).sum()
+        };
+        let run = tile.row_length();
+        let count = counts::find_counts(function, &cfg, &loops, &divergence, run).into_iter().find(
+            |&(block, _)| {
+                divergence.pending(block).is_empty()
+                    && !mixed_paths.contains(block)
+                    && size_from(block) <= MAX_COPIED
+            },
+        );
+        if let Some((block, count)) = count.filter(|_| counts_left > 0) {
+            // The loops that it counts have been unrolled, and are worth their own copies.
+            (budget, counts_left) = (budget + size_from(block), counts_left - 1);
+            mixed_paths.extend(counts::add_path(function, block, count));
+            continue;
+        }
+        rounds_left -= 1;
+        // Loops first: the branches that leave one are not the kind to copy what follows.
         for id in
             loops.all().filter(|&id| !mixed_paths.contains(loops[id].header)).collect::<Vec<_>>()
         {
@@ -37,7 +58,7 @@ pub(super) fn add_unmasked_paths(function: &mut Function, scope: Scope) {
                 && !blocks.iter().any(|&block| copied.contains(block))
                 && let Some(candidate) = Candidate::new(function, &cfg, &loops, &divergence, id)
             {
-                candidate.add_unmasked_copy(function);
+                mixed_paths.extend(candidate.add_unmasked_copy(function));
                 budget -= size;
                 copied.extend(blocks.iter().copied());
                 mixed_paths.extend(blocks.iter().copied());

@@ -1,7 +1,8 @@
 //! Runs a loop without masks for as long as no lane wants to leave it.
 //!
 //! A copy of the loop goes first. When some lane would leave the copy, all start that iteration
-//! again in the loop itself, so the iteration must have done nothing yet.
+//! again in the loop itself, so the iteration must have done nothing yet. At the end of an
+//! iteration there is no need: those that stay go on to the next one there.
 //!
 //! ```text
 //! .top: c: bool = lt i n;  br c .body .done;
@@ -15,6 +16,7 @@ use brilgpu_ir::opcode::Effect;
 /// A loop that all lanes enter together.
 pub(super) struct Candidate {
     preheader: Block,
+    latch: Block,
     blocks: Vec<Block>,
     /// Where lanes may part, and the side of that branch that stays in the loop.
     partings: Vec<(Block, usize)>,
@@ -42,18 +44,21 @@ impl Candidate {
                 None => {}
                 Some(_) if !is_in_step => return None,
                 Some(_) if !divergence.splits(&function[block].exit) => {}
-                Some(_) if has_acted => return None,
+                Some(_) if has_acted && !ends_iteration(function, block, latch) => return None,
                 Some(leaves) => partings.push((block, 1 - leaves)),
             }
         }
         (!partings.is_empty() && divergence.pending(preheader).is_empty()).then(|| Self {
             preheader,
+            latch,
             blocks: blocks.clone(),
             partings,
         })
     }
 
-    pub fn add_unmasked_copy(&self, function: &mut Function) {
+    /// Returns the new blocks at which lanes are known to part.
+    pub fn add_unmasked_copy(&self, function: &mut Function) -> Vec<Block> {
+        let mut parting = Vec::new();
         let (header, copy) = (self.blocks[0], Copier::duplicate(function, &self.blocks));
         function.redirect(self.preheader, header, copy.block(header));
         let again = Edge { to: header, args: function[copy.block(header)].params.clone() };
@@ -61,7 +66,23 @@ impl Candidate {
             let exit = function[block].exit.clone();
             let condition = exit.operand().expect("it branches");
             let all = Cursor::new(function, block).every_lane_is(condition, side == 0);
-            function[block].exit = Exit::Branch(all, [exit.edges()[side].clone(), again.clone()]);
+            let (stay, latch) = (exit.edges()[side].clone(), copy.block(self.latch));
+            let mixed = if ends_iteration(function, block, latch) {
+                let (mixed, onward) =
+                    (function.add_block_with(exit), Copier::duplicate(function, &[latch]));
+                function.redirect(mixed, latch, onward.block(latch));
+                function.redirect(onward.block(latch), copy.block(header), header);
+                parting.push(mixed);
+                mixed.into()
+            } else {
+                again.clone()
+            };
+            function[block].exit = Exit::Branch(all, [stay, mixed]);
         }
+        parting
     }
+}
+
+fn ends_iteration(function: &Function, block: Block, latch: Block) -> bool {
+    function[latch].insts.is_empty() && function.successors(block).any(|to| to == latch)
 }

@@ -10,12 +10,14 @@ mod bundles;
 mod coherent;
 mod coherent_loops;
 mod cost;
+mod counts;
 mod guess;
 mod idle_tiles;
 mod items;
 mod layout;
 mod linearise;
 mod private_layout;
+mod segments;
 mod tiling;
 
 pub use access::Access;
@@ -130,7 +132,9 @@ fn lower_to_tile(function: &mut Function, layout: &Layout, tile: Tile, varying: 
     let scope: Scope = tile.scope(varying);
     normalise(function);
     idle_tiles::skip_idle_tiles(function, layout, tile, varying);
-    coherent::add_unmasked_paths(function, scope);
+    segments::split_positions(function, tile, scope);
+    coherent::add_unmasked_paths(function, tile, scope);
+    counts::take_turns(function, tile, scope);
     normalise(function);
     guess::try_guesses(function, scope);
     normalise(function);

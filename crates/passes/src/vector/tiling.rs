@@ -2,10 +2,12 @@
 //! chain and share the work that is uniform, until their values no longer fit the registers.
 
 use super::cost::{by_lane, loses_to_scalar};
+use super::counts::{find_counts, suppose_agreement};
 use super::{Layout, MAX_WIDTH, Machine, Tile};
 use crate::analysis::{Cfg, Divergence, Lanes, Loop, Loops, Scope};
 use crate::scalar::normalise;
-use crate::ssa::{Function, Slot};
+use crate::ssa::{Function, Kind, Slot, Value};
+use brilgpu_ir::Opcode;
 use cranelift_entity::EntitySet;
 use std::collections::BTreeSet;
 
@@ -16,6 +18,8 @@ const MAX_REPEATED: u64 = 700;
 /// Without a loop, the processor overlaps tiles by itself unless they are this long.
 const LONG_CHAIN: u64 = 60;
 const SHORT_CHAIN: u64 = 12;
+/// With this many loads that the lanes share, straight code has most often been a loop.
+const UNROLLED_LOADS: usize = 8;
 
 pub(super) fn choose_tile(
     layout: &Layout,
@@ -50,8 +54,13 @@ fn vectors_wanted(
 ) -> Option<(u64, bool, &'static str)> {
     normalise(&mut region);
     let cfg = Cfg::new(&region);
-    let (loops, shapes) =
-        (Loops::new(&cfg), Divergence::new(&region, &cfg, Scope::tile(lanes, 1, varying)));
+    let (loops, scope) = (Loops::new(&cfg), Scope::tile(lanes, 1, varying));
+    let mut shapes = Divergence::new(&region, &cfg, scope);
+    let counts = find_counts(&region, &cfg, &loops, &shapes, lanes);
+    if !counts.is_empty() {
+        suppose_agreement(&mut region, &counts);
+        shapes = Divergence::new(&region, &cfg, scope);
+    }
     if lanes > 1 && loses_to_scalar(&region, &cfg, &loops, &shapes, lanes) {
         return None;
     }
@@ -76,6 +85,10 @@ fn vectors_wanted(
     let is_innermost = |&id: &Loop| loops[id].height == 1;
     let goes_by_lane =
         cfg.insts(&region).any(|(_, value)| by_lane(&region, &shapes, value).is_some());
+    let is_shared_load = |&(_, value): &(_, Value)| {
+        region[value].is(Opcode::Load) && shapes.shape(value).lanes == Lanes::Uniform
+    };
+    let is_unrolled = cfg.insts(&region).filter(is_shared_load).count() >= UNROLLED_LOADS;
     let (vectors, reason) = match loops.all().filter(is_innermost).map(pressure).max() {
         Some(pressure) => {
             let parts = |&id: &Loop| {
@@ -88,6 +101,13 @@ fn vectors_wanted(
             )
         }
         None if goes_by_lane => (1, ""),
+        None if is_unrolled => {
+            let carried = cfg.insts(&region).map(|(_, value)| value).filter(|&value| {
+                is_vector(value) && matches!(region[value].kind, Kind::Restore(..))
+            });
+            let room = REGISTERS / (carried.count() as u64).max(2);
+            (2 << room.max(1).ilog2(), "several vectors share the loads of an unrolled loop")
+        }
         None if work >= LONG_CHAIN => {
             (4, "several vectors at once hide the latency of its arithmetic")
         }
@@ -98,6 +118,6 @@ fn vectors_wanted(
     };
     Some(match vectors.min(affordable) {
         1 => (1, false, "one vector keeps the processor busy"),
-        vectors => (vectors, loops.all().next().is_some(), reason),
+        vectors => (vectors, is_unrolled || loops.all().next().is_some(), reason),
     })
 }

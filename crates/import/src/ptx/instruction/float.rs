@@ -120,7 +120,9 @@ pub fn arithmetic<'t>(t: &mut Translator<'t, '_>, form: &mut Form<'t>) -> Refusa
     let product = (may_fuse && code == Fmul)
         .then(|| Product(ty.lane(), [0, 1].map(|index| t.with_version(&sources[index]))));
     t.lanewise(ty, (dest, sources), |b, operands| {
-        let operands: Vec<_> = operands.iter().map(|x| finish.operand(b, x)).collect();
+        // Two to the power of a denormal is 1, as it is of zero.
+        let before = Finish { flushes: finish.flushes && code != FastExp2, ..finish };
+        let operands: Vec<_> = operands.iter().map(|x| before.operand(b, x)).collect();
         let result = match (code, &operands[..]) {
             (Fdiv, [x]) => reciprocal(b, op, x),
             (FastDivide, [x, y]) if approximation == Some("approx") => divide_roughly(b, x, y),
