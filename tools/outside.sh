@@ -47,6 +47,7 @@ prepare() {
     cargo build --locked --release --package brilgpu
     trap 'rm -rf "$inputs"' EXIT
     python bench/make_inputs.py "$inputs"
+    python bench/make_ptx.py "$inputs"
 }
 
 suite() {
@@ -56,6 +57,7 @@ suite() {
 check_conformance() {
     python bench/run.py "$brilgpu" "$inputs" --device cpu
     python bench/run.py "$brilgpu" "$inputs" --device cpu --language cuda
+    python bench/run.py "$brilgpu" "$inputs" --device cpu --language ptx
     suite pocl
     suite ufo
     suite piglit --device interp --every 3
@@ -68,6 +70,10 @@ check_gpu_back_ends() {
     python bench/sass.py "$brilgpu" "$inputs"
     python bench/run.py "$brilgpu" "$inputs" --device opencl
     python bench/run.py "$brilgpu" "$inputs" --device opencl --language cuda
+    python bench/run.py "$brilgpu" "$inputs" --device opencl --language ptx
+    for ptx in "$inputs"/*/*.ptx; do
+        "$brilgpu" build "$ptx" --target amdgpu --arch gfx942 -o target/from-ptx.hsaco
+    done
     suite piglit --device opencl --every 10
 }
 

@@ -84,6 +84,7 @@ fn what_the_kernel_tests_launch_passes_ptxas() {
         let (outcome, calls) =
             mocked("run --device cuda").map(|it| it.arg(copies.path(name))).run();
         assert!(!outcome.stderr.contains("error: cannot"), "{outcome}");
-        assert!(!calls.only(&["launch"]).is_empty(), "{name} launched nothing");
+        let is_refused = name == "launch-untyped-host-memory.sexp";
+        assert_eq!(calls.only(&["launch"]).is_empty(), is_refused, "{outcome}");
     }
 }

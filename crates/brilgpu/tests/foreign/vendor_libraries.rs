@@ -144,7 +144,7 @@ fn a_replacement_that_cannot_run_leaves_ours_and_spoils_no_other() {
     let folder = Folder::with(&[("k.sexp", program), ("lib.ll", library)]);
     let outcome = folder
         .brilgpu("run k.sexp --device interp --device-lib lib.ll")
-        .fails(0, "`__ocml_exp_f32` does not replace `math.exp`: inline assembly is not supported");
+        .fails(0, "`__ocml_exp_f32` does not replace `math.exp`: inline assembly other than PTX");
     assert!(outcome.stderr.contains("`math.cos`: `elsewhere` is not defined"), "{outcome}");
     assert_eq!(outcome.stdout, "1 1 127\n");
 }

@@ -7,6 +7,9 @@ mod pointers;
 mod signatures;
 
 use brilgpu_ir::{Diagnostic, Module, ast};
+use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
 
 const HEADER: &str = ".version 8.0\n.target sm_80\n.address_size 64\n";
 const REGISTERS: &str = ".reg .pred %p<4>; .reg .b32 %r<9>; .reg .b64 %rd<9>; .reg .f32 %f<9>;";
@@ -47,4 +50,31 @@ fn the_manual_lists_every_instruction() {
     let manual = include_str!("../../../../docs/ptx.md");
     let is_missing = |name: &&str| !manual.contains(&format!("`{name}`"));
     assert_eq!(brilgpu_import::ptx::mnemonics().filter(is_missing).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn every_instruction_has_a_test_of_its_results() {
+    let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests");
+    let files = ["ptx", "foreign/ptx"].map(|folder| fs::read_dir(tests.join(folder)).unwrap());
+    let texts: Vec<String> = (files.into_iter().flatten().map(|entry| entry.unwrap().path()))
+        .filter(|path| path.extension().is_some_and(|ending| ending == "txt" || ending == "ptx"))
+        .map(|path| fs::read_to_string(path).unwrap())
+        .collect();
+    let statements = texts.iter().flat_map(|text| text.lines()).flat_map(|line| {
+        line.split("//").next().unwrap().split_inclusive(';').filter(|part| part.contains(';'))
+    });
+    let tested: HashSet<String> = statements.flat_map(names_in).collect();
+    let is_missing = |name: &&str| !tested.contains(*name);
+    assert_eq!(brilgpu_import::ptx::mnemonics().filter(is_missing).collect::<Vec<_>>(), [""; 0]);
+}
+
+/// The instructions that a statement such as `@p v{add,sub}2.u32 …` stands for.
+fn names_in(statement: &str) -> Vec<String> {
+    let is_name = |word: &&str| !word.starts_with('@') && !word.ends_with(':') && *word != "{";
+    let word = statement.split_whitespace().find(is_name).unwrap_or_default();
+    let Some((before, rest)) = word.split_once('{') else {
+        return vec![word.split(['.', ';']).next().unwrap().to_owned()];
+    };
+    let (choices, after) = rest.split_once('}').unwrap_or_default();
+    choices.split(',').flat_map(|choice| names_in(&format!("{before}{choice}{after}"))).collect()
 }
