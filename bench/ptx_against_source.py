@@ -44,7 +44,7 @@ def main() -> int:
     if not sources or options.rounds < 1:
         parser.error("there is nothing to time")
     if not all(launch_file(options.data, source).exists() for source in sources):
-        sys.exit(f"error: {options.data} lacks launch files: run make_ptx.py")
+        sys.exit(f"error: {options.data} lacks launch files: run make_compiled.py")
     command = [str(options.brilgpu.resolve()), "launch", "--device", "cpu"]
     command += ["--repeat", str(options.repeat), *for_launch]
 

@@ -66,7 +66,11 @@ def main() -> int:
     options, for_launch = parse_options()
     sources = SOURCES[options.language]
     if not all(launch_file(options.data, source).exists() for source in sources):
-        maker = "make_ptx.py" if options.language == "ptx" else "make_inputs.py"
+        maker = (
+            "make_compiled.py"
+            if options.language in ("ptx", "spirv")
+            else "make_inputs.py"
+        )
         sys.exit(f"error: {options.data} lacks launch files: run {maker}")
     print(HEADING + (NVCC_HEADING if options.nvcc else ""), flush=True)
     results = [run_kernel(source, options, for_launch) for source in sources]

@@ -9,12 +9,14 @@ CUDA = sorted(BENCH.glob("cuda/*.cu"))
 SOURCES = {
     "opencl": CLASSIC + ADDED,
     "cuda": CUDA,
-    # Only names: make_ptx.py writes these among the inputs.
+    # Only names: make_compiled.py writes these among the inputs.
+    "spirv": [source.with_suffix(".spv") for source in CLASSIC + ADDED],
     "ptx": [source.with_suffix(".ptx") for source in CUDA],
 }
 LAUNCH_FILES = {
     ".cl": "launch.json",
     ".cu": "launch_cuda.json",
+    ".spv": "launch_spirv.json",
     ".ptx": "launch_ptx.json",
 }
 

@@ -8,4 +8,4 @@ export OCML=/usr/lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc
 # Intel's CPU runtime is then the only OpenCL platform.
 export OCL_ICD_VENDORS=$PWD/target/intel/vendors
 export BRILGPU_CACHE_DIR=$PWD/target/kernel-cache
-export PATH=$PWD/target/python/bin:$CUDA_HOME/bin:$PATH
+export PATH=$PWD/target/python/bin:$CUDA_HOME/bin:$PATH:$PWD/target/llvm-spirv/bin

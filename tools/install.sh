@@ -48,15 +48,16 @@ install_python_and_intel() {
     register_intels_runtime
 }
 
-install_pocl() {
-    [[ -f target/pocl/installed ]] && return
+# Takes a folder under target/, and packages of conda-forge.
+install_conda() {
+    [[ -f target/$1/installed ]] && return
     if ! command -v micromamba > /dev/null; then
-        echo "error: PoCL 7.1 is installed with micromamba, which is not on the path" >&2
+        echo "error: $1 is installed with micromamba, which is not on the path" >&2
         exit 1
     fi
-    rm -rf target/pocl
-    micromamba create --quiet --yes --prefix "$PWD/target/pocl" --channel conda-forge pocl-cpu=7.1
-    touch target/pocl/installed
+    rm -rf "target/$1"
+    micromamba create --quiet --yes --prefix "$PWD/target/$1" --channel conda-forge "${@:2}"
+    touch "target/$1/installed"
 }
 
 # Only their kernels are wanted, so they are not installed. The folder appears whole or not at all.
@@ -76,7 +77,7 @@ unpack_kernel_packages() {
 }
 
 if [[ ${1:-} == peers ]]; then
-    install_pocl
+    install_conda pocl pocl-cpu=7.1
     install_python_and_intel
     exit
 fi
@@ -84,4 +85,5 @@ install_debian_packages
 [[ ${1:-} == debian ]] && exit 0
 install_python_and_intel
 install_vendor nvidia --target
+install_conda llvm-spirv llvm-spirv-19=19.1.13 llvm-tools-19
 [[ -d target/kernel-packages ]] || unpack_kernel_packages

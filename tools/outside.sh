@@ -47,7 +47,8 @@ prepare() {
     cargo build --locked --release --package brilgpu
     trap 'rm -rf "$inputs"' EXIT
     python bench/make_inputs.py "$inputs"
-    python bench/make_ptx.py "$inputs"
+    python bench/make_compiled.py ptx "$inputs"
+    python bench/make_compiled.py spirv "$inputs"
 }
 
 suite() {
@@ -58,6 +59,10 @@ check_conformance() {
     python bench/run.py "$brilgpu" "$inputs" --device cpu
     python bench/run.py "$brilgpu" "$inputs" --device cpu --language cuda
     python bench/run.py "$brilgpu" "$inputs" --device cpu --language ptx
+    python bench/run.py "$brilgpu" "$inputs" --device cpu --language spirv
+    suite piglit-spirv --every 6
+    suite piglit-spirv --only 'conversion|vloada_half-float'
+    suite piglit-trips --device interp --every 40
     suite pocl
     suite ufo
     suite piglit --device interp --every 3

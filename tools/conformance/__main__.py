@@ -4,10 +4,16 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import piglit, pocl, ufo
+from . import piglit, piglit_spirv, piglit_trips, pocl, ufo
 from .suite import Settings, run_suite
 
-SUITES = {"piglit": piglit.jobs, "pocl": pocl.jobs, "ufo": ufo.jobs}
+SUITES = {
+    "piglit": piglit.jobs,
+    "piglit-spirv": piglit_spirv.jobs,
+    "piglit-trips": piglit_trips.jobs,
+    "pocl": pocl.jobs,
+    "ufo": ufo.jobs,
+}
 
 
 def main() -> int:

@@ -61,6 +61,8 @@ class Launch:
     items: tuple[int, ...]
     offset: tuple[int, ...]
     arguments: Sequence[Buffer | Local | np.generic]
+    # How many of those each of the source's parameters takes, where a vector has several.
+    lanes: Sequence[int] = ()
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -51,6 +52,14 @@ class Case:
 
 
 def jobs(packages: Path) -> list[Job]:
+    programs, exemptions = read_all(packages)
+    return [
+        Job(path.name, partial(run_file, path.name, program, exemptions))
+        for path, program in programs.items()
+    ]
+
+
+def read_all(packages: Path) -> tuple[dict[Path, Program], list[Exemption]]:
     folders = [
         "usr/lib/*/piglit/tests/cl/program",
         "usr/lib/*/piglit/generated_tests/cl",
@@ -68,10 +77,7 @@ def jobs(packages: Path) -> list[Job]:
     for exemption in exemptions:
         if not any(exemption.covers(*name) for name in names):
             sys.exit(f"error: an exception for {exemption.file} matches no test")
-    return [
-        Job(path.name, partial(run_file, path.name, program, exemptions))
-        for path, program in programs.items()
-    ]
+    return programs, exemptions
 
 
 def test_names(program: Program) -> list[str]:
@@ -81,9 +87,6 @@ def test_names(program: Program) -> list[str]:
 def run_file(
     file: str, program: Program, exemptions: list[Exemption], workspace: Workspace
 ) -> list[Result]:
-    def exemption_of(test: str) -> Exemption | None:
-        return next((entry for entry in exemptions if entry.covers(file, test)), None)
-
     workspace.write(SOURCE, program.source.read_text())
     options = list(build_options(program.config))
     # No host module can describe an image, so such a file is only built.
@@ -92,12 +95,23 @@ def run_file(
         built = workspace.build(SOURCE, options)
         must_fail = program.config.keys.get("expect_build_fail") == "true"
         return [
-            judge_build(name, built, must_fail, exemption_of(name))
+            judge_build(name, built, must_fail, exemption_of(file, name, exemptions))
             for name in test_names(program)
         ]
+    cases = make_cases(file, program, exemptions)
+    return list(run_cases(cases, SOURCE, options, workspace))
+
+
+def exemption_of(file: str, test: str, exemptions: list[Exemption]) -> Exemption | None:
+    return next((entry for entry in exemptions if entry.covers(file, test)), None)
+
+
+def make_cases(file: str, program: Program, exemptions: list[Exemption]) -> list[Case]:
     slack = OVERRUN_BYTES if OVERRUNS.fullmatch(file) else 0
-    cases = [make_case(test, slack, exemption_of(test.name)) for test in program.tests]
-    return list(run_cases(cases, options, workspace))
+    return [
+        make_case(test, slack, exemption_of(file, test.name, exemptions))
+        for test in program.tests
+    ]
 
 
 def build_options(config: Section) -> Iterator[str]:
@@ -115,16 +129,17 @@ def make_case(test: Section, slack: int, exemption: Exemption | None) -> Case:
     outputs = {
         argument.index: argument for argument in map(read_argument, test.outputs)
     }
-    arguments = [
-        value
+    values = [
+        launch_values(inputs.get(index), outputs.get(index), slack)
         for index in sorted(inputs | outputs)
-        for value in launch_values(inputs.get(index), outputs.get(index), slack)
     ]
+    arguments, lanes = list(chain(*values)), list(map(len, values))
     total = test.sizes("global_size")
     items = test.sizes("local_size") or choose_group(test)
     groups = tuple(size // step for size, step in zip(total, items, strict=True))
     offset = test.sizes("global_offset")
-    launch = host.Launch(test.keys["kernel_name"], groups, items, offset, arguments)
+    kernel = test.keys["kernel_name"]
+    launch = host.Launch(kernel, groups, items, offset, arguments, lanes)
     return Case(test.name, launch, [outputs[i] for i in sorted(outputs)], exemption)
 
 
@@ -162,12 +177,12 @@ def choose_group(test: Section) -> tuple[int, ...]:
 
 
 def run_cases(
-    cases: list[Case], options: list[str], workspace: Workspace
+    cases: list[Case], source: str, options: list[str], workspace: Workspace
 ) -> Iterator[Result]:
     """After a launch that stops the process, the rest run in a new one."""
     while cases:
         launches = [case.launch for case in cases]
-        finished = workspace.run(host.module(SOURCE, launches), options)
+        finished = workspace.run(host.module(source, launches), options)
         outcomes = host.outcomes(finished.output, launches)
         if len(outcomes) == len(cases) and finished.status != 0:
             outcomes.pop()

@@ -57,12 +57,10 @@ class Workspace:
         return self.brilgpu("run", "host.sexp", device, *options)
 
     def brilgpu(self, *words: str) -> Finished:
-        return run(
-            self.settings.brilgpu,
-            *words,
-            seconds=TIME_LIMIT_SECONDS,
-            folder=self.folder,
-        )
+        return self.tool(self.settings.brilgpu, *words)
+
+    def tool(self, *command: str | Path) -> Finished:
+        return run(*command, seconds=TIME_LIMIT_SECONDS, folder=self.folder)
 
 
 @dataclass(frozen=True)

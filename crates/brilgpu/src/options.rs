@@ -54,6 +54,15 @@ pub struct InputOptions {
     /// Another option for Clang, such as -cl-std=CL2.0
     #[arg(long, global = true, value_name = "WORD", allow_hyphen_values = true)]
     clang_option: Vec<String>,
+    /// Set a specialisation constant of SPIR-V
+    #[arg(long, global = true, value_name = "ID=VALUE", value_parser = spec_constant)]
+    pub spec_const: Vec<(u32, String)>,
+}
+
+fn spec_constant(text: &str) -> Result<(u32, String), String> {
+    let parsed =
+        text.split_once('=').and_then(|(id, value)| Some((id.parse().ok()?, value.to_owned())));
+    parsed.ok_or_else(|| "it must be a number, `=` and a value".to_owned())
 }
 
 impl InputOptions {
@@ -86,6 +95,8 @@ pub enum Input {
     #[value(aliases = ["ll", "bc"])]
     Llvm,
     Ptx,
+    #[value(alias = "spv")]
+    Spirv,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

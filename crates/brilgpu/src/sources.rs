@@ -3,6 +3,7 @@
 use crate::options::{Input, InputOptions, MessageFormat};
 use brilgpu_cache::Cache;
 use brilgpu_import::clang::{self, Language};
+use brilgpu_import::spirv::{self, SpecConstants};
 use brilgpu_ir::ast::{Import, Program};
 use brilgpu_ir::{Diagnostic, Loader, Module};
 use brilgpu_syntax::Form;
@@ -23,6 +24,7 @@ pub struct Sources {
     pub cache: Cache,
     /// Those of the command line, after any of a launch file's.
     pub clang_options: Vec<String>,
+    spec_constants: SpecConstants,
     /// By the name that positions use.
     texts: HashMap<String, String>,
     /// The path by which each file was first reached, by its real path.
@@ -34,7 +36,8 @@ impl Sources {
         let (clang_options, texts, first_paths) =
             (options.clang_options(), HashMap::new(), HashMap::new());
         let cache = Cache::from_environment();
-        Self { options, message_format, cache, clang_options, texts, first_paths }
+        let spec_constants = SpecConstants::new(options.spec_const.clone());
+        Self { options, message_format, cache, clang_options, spec_constants, texts, first_paths }
     }
 
     /// The text of a file that a position names. It may be one that only Clang has read.
@@ -62,6 +65,10 @@ impl Sources {
                 &read(path).map_err(|error| vec![error])?,
                 &name_of(path),
             ),
+            Input::Spirv => {
+                let bytes = read(path).map_err(|error| vec![error])?;
+                spirv::import(&bytes, &name_of(path), &mut self.spec_constants)
+            }
             Input::Ptx => {
                 let (name, text) = self.read_text(path).map_err(|error| vec![error])?;
                 brilgpu_import::ptx::import(text, &name)
@@ -104,7 +111,13 @@ impl Sources {
     }
 
     pub fn link(&mut self, programs: Vec<(String, Program)>) -> Result<Program, Errors> {
-        brilgpu_ir::link(programs, self)
+        let program = brilgpu_ir::link(programs, self)?;
+        match self.spec_constants.unused() {
+            Some(id) => Err(vec![Diagnostic::new(format!(
+                "no SPIR-V module has the specialisation constant {id}"
+            ))]),
+            None => Ok(program),
+        }
     }
 
     /// Links, checks, and adds what the module uses of the device library.
@@ -122,6 +135,24 @@ impl Sources {
     pub fn module(&mut self, paths: &[PathBuf]) -> Result<Module, Errors> {
         let programs = self.read_all(paths)?;
         self.finish(programs)
+    }
+
+    /// Also gives the files of `--device-lib` as a module, which may then define only builtins that
+    /// no other command replaces.
+    pub fn module_and_library(
+        &mut self,
+        paths: &[PathBuf],
+    ) -> Result<(Module, Option<Module>), Errors> {
+        let libraries = self.read_as(&self.options.device_lib.clone(), None)?;
+        let mut library = None;
+        if !libraries.is_empty() {
+            let linked = brilgpu_ir::link(libraries.clone(), self)?;
+            library = Some(brilgpu_builtins::link(brilgpu_ir::check(&linked)?));
+        }
+        if !libraries.iter().any(|(_, file)| brilgpu_builtins::replaces_any(file)) {
+            self.options.device_lib.clear();
+        }
+        Ok((self.module(paths)?, library))
     }
 
     /// One name for a file, however many paths lead to it.
@@ -162,7 +193,7 @@ fn input_of(path: &Path) -> Result<Input, Diagnostic> {
         path.extension().and_then(|extension| Input::from_str(extension.to_str()?, true).ok());
     by_extension.or(is_standard_input(path).then_some(Input::Json)).ok_or_else(|| {
         Diagnostic::new(format!(
-            "{} does not end in .bril, .json, .sexp, .cl, .cu, .hip, .ll, .bc or .ptx",
+            "{} does not end in .bril, .json, .sexp, .cl, .cu, .hip, .ll, .bc, .ptx or .spv",
             path.display()
         ))
         .note("if it is in one of those forms, `--from` says which")

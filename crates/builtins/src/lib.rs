@@ -18,7 +18,7 @@ pub mod nvidia;
 mod replace;
 
 pub use emulate::emulate;
-pub use replace::replace;
+pub use replace::{replace, replaces_any};
 
 use brilgpu_ir::{Diagnostic, FuncId, Function, Module, Names, ast};
 use entry::Entry;

@@ -68,6 +68,10 @@ pub fn replace(
     Ok(warnings)
 }
 
+pub fn replaces_any(library: &ast::Program) -> bool {
+    library.functions.iter().any(|function| builtin_defined_by(function).is_some())
+}
+
 /// Why a function cannot run, if it reaches something that was not imported or is not defined.
 fn obstacle(library: &Module, root: FuncId) -> Option<String> {
     let undefined = || {

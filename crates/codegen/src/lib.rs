@@ -11,6 +11,7 @@ mod architecture;
 pub mod cpu;
 pub mod gpu;
 pub mod host;
+pub mod llvm;
 mod lower;
 pub mod nvptx;
 mod processor;

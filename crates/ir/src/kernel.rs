@@ -13,6 +13,7 @@ pub struct Kernel {
     pub group_size: Option<[u64; 3]>,
     pub group_limit: Option<u64>,
     pub subgroup_size: Option<u64>,
+    pub source_symbol: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,6 +30,8 @@ pub struct KernelParam {
     pub specialized: bool,
     /// Only its size is known, so a launch may pass any number or pointer of that size.
     pub untyped: bool,
+    /// What the source calls its type, or that of the aggregate that it starts.
+    pub source_type: Option<String>,
 }
 
 impl KernelParam {
@@ -42,6 +45,7 @@ impl KernelParam {
             pointee_align: None,
             specialized: false,
             untyped: false,
+            source_type: None,
         }
     }
 
@@ -67,6 +71,17 @@ pub struct Aggregate {
 }
 
 impl Kernel {
+    /// The runs of parameters that another language passes as one argument.
+    pub fn arguments(&self) -> impl Iterator<Item = (Range<usize>, Option<&Aggregate>)> {
+        let (mut aggregates, mut next) = (self.aggregates.iter().peekable(), 0);
+        std::iter::from_fn(move || {
+            let aggregate = aggregates.next_if(|whole| whole.members.start == next);
+            let members = aggregate.map_or(next..next + 1, |whole| whole.members.clone());
+            next = members.end;
+            (next <= self.params.len()).then_some((members, aggregate))
+        })
+    }
+
     /// Fills in every offset and size, given each aggregate's members and alignment.
     pub fn lay_out_params(&mut self) {
         self.aggregates.sort_by_key(|aggregate| aggregate.members.start);

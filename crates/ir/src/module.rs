@@ -117,6 +117,7 @@ pub struct Data {
     pub relocations: Vec<Relocation>,
     /// It belongs to the device library, which may read it on the host too.
     pub library: bool,
+    pub internal: bool,
     pub position: Option<Position>,
 }
 
@@ -156,6 +157,21 @@ impl Function {
             FunctionKind::Kernel(kernel) => Some(kernel),
             _ => None,
         }
+    }
+
+    /// Whether another file could name it.
+    pub fn is_public(&self) -> bool {
+        self.kind != FunctionKind::Library
+            && !self.instrs().any(|instr| instr.op.code == Opcode::Internal)
+    }
+
+    /// The name of the argument that starts at this parameter, unless it is a hidden one. The members
+    /// of an imported `p` are called `p.0`, `p.1` and so on.
+    pub fn argument_name(&self, index: usize) -> Option<&str> {
+        let name = &self.vars[*self.params.get(index)?].name;
+        let mut aggregates = self.kernel().into_iter().flat_map(|kernel| &kernel.aggregates);
+        let is_member = aggregates.any(|whole| whole.members.start == index);
+        name.strip_suffix(".0").filter(|_| is_member).or(Some(name))
     }
 
     pub fn type_of(&self, var: Var) -> Type {

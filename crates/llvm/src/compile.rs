@@ -53,6 +53,25 @@ impl Llvm {
     pub fn verify(&self, text: &str) -> Result<(), Error> {
         ParsedModule::parse(&self.api, text.as_bytes())?.verify()
     }
+
+    pub fn bitcode(&self, text: &str) -> Result<Vec<u8>, Error> {
+        let (api, parsed) = (&self.api, ParsedModule::parse(&self.api, text.as_bytes())?);
+        parsed.verify()?;
+        // SAFETY: the module is alive, and the buffer is ours.
+        Ok(unsafe { take_bytes(api, (api.LLVMWriteBitcodeToMemoryBuffer)(parsed.module.raw())) })
+    }
+}
+
+/// # Safety
+///
+/// `buffer` must be alive, and ours to free.
+unsafe fn take_bytes(api: &Api, buffer: *mut api::Buffer) -> Vec<u8> {
+    // SAFETY: as the caller promises, and it is copied before it is freed.
+    unsafe {
+        let buffer = Owned::new(buffer, api.LLVMDisposeMemoryBuffer);
+        let start = (api.LLVMGetBufferStart)(buffer.raw());
+        slice::from_raw_parts(start.cast(), (api.LLVMGetBufferSize)(buffer.raw())).to_vec()
+    }
 }
 
 impl TargetMachine {
@@ -213,16 +232,15 @@ impl<'a> ParsedModule<'a> {
         let api = self.api;
         let (mut buffer, mut message) = (null_mut(), null_mut());
         // SAFETY: no other thread has the module or the machine. The buffer is made even on
-        // failure, and is copied before it is freed.
+        // failure.
         let bytes = unsafe {
             let emit = api.LLVMTargetMachineEmitToMemoryBuffer;
             let status = emit(machine.raw(), self.module.raw(), file, &mut message, &mut buffer);
-            let buffer = Owned::new(buffer, api.LLVMDisposeMemoryBuffer);
+            let bytes = take_bytes(api, buffer);
             if status != 0 {
                 return Err(Error::Codegen(api.take_message(message)));
             }
-            let start = (api.LLVMGetBufferStart)(buffer.raw());
-            slice::from_raw_parts(start.cast(), (api.LLVMGetBufferSize)(buffer.raw())).to_vec()
+            bytes
         };
         // With a handler installed, emission reports success even after an error.
         self.diagnostics.check().map_err(Error::Codegen)?;

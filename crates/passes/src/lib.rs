@@ -9,6 +9,7 @@ pub mod analysis;
 pub mod gpu;
 mod known;
 mod pipeline;
+pub mod portable;
 mod report;
 mod scalar;
 mod split;

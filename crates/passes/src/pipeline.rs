@@ -92,20 +92,28 @@ fn build(
     known: &Known,
     computes: Computes,
 ) -> Result<Function, Diagnostic> {
-    let mut function = scalar::inline(module, kernel, computes)?;
+    let (mut function, _) = scalar::inline(module, kernel, &|op, _, result| computes(op, result))?;
     scalar::specialise(&mut function, known);
     scalar::simplify(&mut function);
     scalar::place_arrays(&mut function)?;
     check(&function, "inline");
-    let cfg = Cfg::new(&function);
-    if Loops::nest_deeper_than(&cfg, MAX_LOOP_DEPTH) {
+    refuse_deep_loops(module, kernel, &function)?;
+    Ok(function)
+}
+
+pub(crate) fn refuse_deep_loops(
+    module: &Module,
+    kernel: FuncId,
+    function: &Function,
+) -> Result<(), Diagnostic> {
+    if Loops::nest_deeper_than(&Cfg::new(function), MAX_LOOP_DEPTH) {
         return Err(too_large(
             module,
             kernel,
             format!("nests loops more than {MAX_LOOP_DEPTH} deep"),
         ));
     }
-    Ok(function)
+    Ok(())
 }
 
 pub(crate) fn split_at_barriers(
@@ -162,14 +170,21 @@ pub(crate) fn refuse_undefined(
             {
                 format!("the device library has no `{op}` for this type")
             }
-            Kind::Array(op, _) if function.bits(function[value].args[0]).is_none() => {
-                format!("the size of this `{op}` is not known from the arguments given")
-            }
             _ => continue,
         };
         return Err(Diagnostic::at(&function[value].position, message));
     }
-    Ok(())
+    refuse_unsized_arrays(function)
+}
+
+pub(crate) fn refuse_unsized_arrays(function: &Function) -> Result<(), Diagnostic> {
+    Cfg::new(function).insts(function).try_for_each(|(_, value)| match function[value].kind {
+        Kind::Array(op, _) if function.bits(function[value].args[0]).is_none() => {
+            let message = format!("the size of this `{op}` is not known from the arguments given");
+            Err(Diagnostic::at(&function[value].position, message))
+        }
+        _ => Ok(()),
+    })
 }
 
 /// Runs the verifier, in debug builds and so in the tests.

@@ -47,6 +47,8 @@ pub enum Purpose<'a> {
     /// To be read, as for a usual launch.
     Cpu,
     Gpu(&'a Architecture),
+    /// For another compiler to finish.
+    Export,
 }
 
 fn parse_block(text: &str) -> Result<[u64; 3], String> {
@@ -62,6 +64,10 @@ fn parse_assignment(text: &str) -> Result<(String, String), String> {
 }
 
 impl Assumed {
+    pub fn takes_every_kernel(&self) -> bool {
+        self.kernel.is_none()
+    }
+
     /// Each chosen kernel, with what is known of its launch.
     pub fn launches(
         &self,
@@ -113,6 +119,7 @@ impl Assumed {
         }
         let (vendor, usual_subgroup_size) = match purpose {
             Purpose::Gpu(gpu) => (gpu.vendor(), Some(gpu.default_subgroup_size())),
+            Purpose::Export => (Vendor::Intel, None),
             _ => (
                 Vendor::Cpu,
                 (is_cpu || self.block.is_some()).then_some(Options::USUAL_SUBGROUP_SIZE),

@@ -4,7 +4,9 @@ use super::assumed::{Assumed, Purpose};
 use crate::output::{write_binary, write_text};
 use crate::report::Failure;
 use crate::sources::Sources;
+use brilgpu_codegen::llvm::{Export, Spelling};
 use brilgpu_codegen::{Architecture, amdgpu, nvptx, processor, spirv};
+use brilgpu_llvm::Llvm;
 use brilgpu_runtime::{cpu, gpu};
 use std::path::PathBuf;
 
@@ -20,7 +22,11 @@ pub struct Build {
     /// aarch64 [default for ptx: sm_70, which newer cards run too; for cpu: this machine's]
     #[arg(long)]
     arch: Option<String>,
-    /// The file to write
+    /// For llvm, how builtins are spelled [default: canonical]. For spirv, `spirv` leaves maths to
+    /// the device
+    #[arg(long, value_name = "SPELLING")]
+    builtins: Option<Builtins>,
+    /// The file to write. For llvm, one that ends in .bc is bitcode
     #[arg(short, long, value_name = "OUT", default_value = "-")]
     output: PathBuf,
     #[command(flatten)]
@@ -37,11 +43,26 @@ enum Target {
     Spirv,
     /// Assembly for a processor
     Cpu,
+    /// LLVM IR for SPIR, with its builtins left as calls
+    Llvm,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Builtins {
+    /// __spirv.ocl_cos.f32, and LLVM's own forms where they mean the same
+    Canonical,
+    /// _Z15__spirv_ocl_cosf, as llvm-spirv takes them
+    Spirv,
+    /// _Z3cosf, as Clang writes OpenCL C's
+    Opencl,
 }
 
 impl Build {
     pub fn execute(self, sources: &mut Sources) -> Result<(), Failure> {
         let architecture = self.architecture().map_err(Failure::refusal)?;
+        if let Target::Llvm = self.target {
+            return self.export(sources);
+        }
         let module = sources.module(&self.files)?;
         let purpose = architecture.as_ref().map_or(Purpose::Cpu, Purpose::Gpu);
         let launches = self.assumed.launches(&module, &purpose)?;
@@ -60,6 +81,27 @@ impl Build {
         }
     }
 
+    fn export(&self, sources: &mut Sources) -> Result<(), Failure> {
+        let (module, library) = sources.module_and_library(&self.files)?;
+        let export = Export {
+            module: &module,
+            kernels: &self.assumed.launches(&module, &Purpose::Export)?,
+            is_whole: self.assumed.takes_every_kernel(),
+            device_library: library.as_ref(),
+            spelling: match self.builtins {
+                None | Some(Builtins::Canonical) => Spelling::Canonical,
+                Some(Builtins::Spirv) => Spelling::Spirv,
+                Some(Builtins::Opencl) => Spelling::OpenCl,
+            },
+        };
+        let text = export.write()?.to_string();
+        if self.output.extension().is_none_or(|extension| !extension.eq_ignore_ascii_case("bc")) {
+            return write_text(&self.output, &text);
+        }
+        let bitcode = Llvm::get().and_then(|llvm| llvm.bitcode(&text));
+        write_binary(&self.output, &bitcode.map_err(|error| Failure::refusal(error.to_string()))?)
+    }
+
     fn cpu_compiler(&self, sources: &Sources) -> Result<cpu::Compiler, Failure> {
         let named = self.arch.as_deref().map(processor).transpose().map_err(Failure::refusal)?;
         let own = cpu::Compiler::new(&self.assumed.lanes.options(&sources.cache));
@@ -70,8 +112,15 @@ impl Build {
         .map_err(Failure::refused)
     }
 
-    /// Nothing for the CPU.
+    /// Nothing unless it is a GPU.
     fn architecture(&self) -> Result<Option<Architecture>, String> {
+        if !matches!(
+            (self.target, self.builtins),
+            (_, None) | (Target::Llvm, _) | (Target::Spirv, Some(Builtins::Spirv))
+        ) {
+            return Err("`--builtins` is for `--target llvm`, or is `spirv` for `--target spirv`"
+                .to_owned());
+        }
         Ok(Some(match (self.target, self.arch.as_deref()) {
             (Target::Ptx, None) => Architecture::Nvidia(nvptx::Arch::OLDEST),
             (Target::Ptx, Some(name)) => Architecture::Nvidia(nvptx::Arch::parse(name)?),
@@ -81,9 +130,13 @@ impl Build {
                     "a code object is for one GPU: name it, as in `--arch gfx1100`".to_owned()
                 );
             }
-            (Target::Spirv, None) => Architecture::Spirv(spirv::Features::intel()),
-            (Target::Cpu, _) => return Ok(None),
+            (Target::Spirv, None) => Architecture::Spirv(spirv::Features {
+                keeps_builtins: self.builtins.is_some(),
+                ..spirv::Features::intel()
+            }),
+            (Target::Cpu, _) | (Target::Llvm, None) => return Ok(None),
             (Target::Spirv, Some(_)) => return Err("`spirv` takes no `--arch`".to_owned()),
+            (Target::Llvm, Some(_)) => return Err("`llvm` takes no `--arch`".to_owned()),
         }))
     }
 }

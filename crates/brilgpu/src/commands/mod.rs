@@ -75,7 +75,10 @@ fn find_kernel(module: &Module, name: &str) -> Result<FuncId, Failure> {
     let by_plain_name = || module.find(&brilgpu_import::plain_name(name)?);
     let unspaced = |name: &str| name.replace(' ', "");
     let however_spaced = || {
-        module.kernels().find(|(_, f, _)| unspaced(&f.name) == unspaced(name)).map(|(id, ..)| id)
+        let plain = |own: &str| brilgpu_import::plain_name(own).unwrap_or_else(|| own.to_owned());
+        let mut alike =
+            module.kernels().filter(|(_, f, _)| unspaced(&plain(&f.name)) == unspaced(name));
+        alike.next().filter(|_| alike.next().is_none()).map(|(id, ..)| id)
     };
     module
         .find(name)

@@ -6,6 +6,7 @@ mod common;
 
 mod arithmetic;
 mod program;
+mod round_trip;
 mod simulated;
 
 use libtest_mimic::{Arguments, Trial};
@@ -29,9 +30,8 @@ fn main() -> ExitCode {
             trials.push(ignored("opencl", program::on_opencl));
             // It needs Linux, and runs Cargo.
             trials.push(ignored("cuda", simulated::on_cuda));
-            if !simulated::NOT_AS_BUILT.iter().any(|stem| file.file_stem().unwrap() == *stem) {
-                trials.push(trial(&format!("built-ptx/{name}"), simulated::as_built));
-            }
+            let ways = round_trip::ways_for(&file);
+            trials.extend(ways.map(|(way, runs)| trial(&format!("built-{way}/{name}"), runs)));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

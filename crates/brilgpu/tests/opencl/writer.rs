@@ -11,6 +11,7 @@ use std::process::Command;
 /// A device with nothing that OpenCL leaves optional.
 pub fn bare() -> Features {
     Features {
+        keeps_builtins: false,
         float64: false,
         atomics64: false,
         generic_pointers: false,

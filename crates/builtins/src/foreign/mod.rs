@@ -2,21 +2,27 @@
 //!
 //! `name` reduces every spelling to a stem, `table` gives the meanings that the stem may have, and
 //! `expand` finds the one that has the declaration's signature. `vendor` holds the builtins that
-//! OpenCL C and SPIR-V have no name for.
+//! OpenCL C and SPIR-V have no name for. `spell` goes the other way, from an opcode to a call.
 
 mod call;
 mod callee;
 mod expand;
 mod itanium;
+mod mangle;
 mod name;
+mod spell;
 mod table;
 mod vendor;
 
 pub use call::{Argument, Declaration, Shape};
+pub use mangle::address_space;
+pub use spell::{
+    Call, Passed, Source, Spelling, Team, Use, canonical_type, opencl_type, reference_table,
+};
 
 use brilgpu_ir::build::{Builder, Operand};
 use brilgpu_ir::opcode::{Class, Output};
-use brilgpu_ir::{Op, Space, Type};
+use brilgpu_ir::{Op, Opcode, Space, Type};
 use callee::{Callee, Lanes, require};
 use expand::Meaning;
 use name::{Language, Name};
@@ -35,7 +41,7 @@ impl Builtin {
     }
 
     /// One that we know and do not support.
-    fn refused(message: String) -> Self {
+    pub fn refused(message: String) -> Self {
         Self::new(move |_, _| Err(message.clone()))
     }
 
@@ -51,6 +57,26 @@ impl Builtin {
 pub fn recognise(declaration: &Declaration) -> Option<Builtin> {
     let listed = Name::of(declaration).and_then(|name| in_table(&name, declaration));
     listed.or_else(|| vendor::recognise(declaration))
+}
+
+/// Whether it is one of OpenCL C's or SPIR-V's builtins, rather than a vendor's or the user's.
+pub fn is_in_table(declaration: &Declaration) -> bool {
+    let name = Name::of(declaration).filter(|name| name.language != Language::MathsLibrary);
+    name.is_some_and(|name| in_table(&name, declaration).is_some())
+}
+
+/// The SPIR-V builtin that is this opcode in each lane.
+pub fn spirv_name(code: Opcode) -> Option<&'static str> {
+    let row = table::rows().find(|row| matches!(row.meaning, Meaning::Is(own) if own == code))?;
+    row.spirv.split_whitespace().next()
+}
+
+/// Whether the SPIR-V instruction's second operand is a literal that picks a reduction or a scan.
+pub fn takes_group_operation(instruction: &str) -> bool {
+    let stem = instruction.trim_start_matches("Op");
+    let reduces = |row: &&Row| matches!(row.meaning, Meaning::Reduce(_) | Meaning::ReduceTruths(_));
+    stem == "GroupNonUniformBallotBitCount"
+        || table::rows().filter(reduces).any(|row| row.has_spirv(stem))
 }
 
 /// The builtin that reading a declared global is, such as `__spirv_BuiltInGlobalInvocationId`. It

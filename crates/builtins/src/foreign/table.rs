@@ -27,6 +27,20 @@ pub struct Row {
     pub meaning: Meaning,
 }
 
+impl Row {
+    pub fn has_spirv(&self, stem: &str) -> bool {
+        self.spirv.split_whitespace().any(|name| name == stem)
+    }
+}
+
+pub fn rows() -> impl Iterator<Item = &'static Row> {
+    TABLE.iter()
+}
+
+pub fn row(spirv: &str) -> &'static Row {
+    rows().find(|row| row.has_spirv(spirv)).expect("the table has that name")
+}
+
 pub fn rows_named(name: &Name) -> impl Iterator<Item = &'static Row> {
     let fits = |pattern: &str| match pattern.strip_suffix('*') {
         Some(start) => name.stem.starts_with(start),
@@ -407,6 +421,11 @@ table! {
     "sub_group_ballot_find_lsb" "GroupNonUniformBallotFindLSB" Other(ballot::lowest);
     "sub_group_ballot_find_msb" "GroupNonUniformBallotFindMSB" Other(ballot::highest);
     "sub_group_ballot_inclusive_scan sub_group_ballot_exclusive_scan" "" Other(ballot::count);
+
+    // The canonical form's own. Unlike SPIR-V's, these two wait for the whole subgroup.
+    "" "GroupShuffle" Shuffle(Id);
+    "" "GroupBallot" Other(ballot::ballot);
+    "" "BuiltInDynamicSharedBytes" Position(SharedDynamicBytes);
 
     // What no opcode can do
     "read_image* write_image* get_image_*" "Image* SampledImage*" RefusedForHandles("images");

@@ -10,7 +10,7 @@ mod storage;
 
 pub(crate) use approximate::computes;
 pub(crate) use memory::Atomic;
-pub(crate) use storage::declare_dynamic_shared;
+pub(crate) use storage::{declare_dynamic_shared, pieces};
 
 use crate::Symbols;
 use brilgpu_ir::opcode::Scope;

@@ -5,7 +5,7 @@ use super::{Isa, space};
 use crate::Symbols;
 use crate::lower::{Build, stored_type};
 use crate::symbols::OURS;
-use brilgpu_ir::{Data, DataId, KernelParam, Module, Opcode, Space};
+use brilgpu_ir::{Data, DataId, KernelParam, Module, Opcode, Relocation, Space};
 use brilgpu_llvm::{
     self as llvm, Access, Attribute, CastOp, ConstantExpr, Flags, FunctionBuilder, Global, Linkage,
     Parameter, StructType, Symbol, Value, Visibility,
@@ -14,7 +14,6 @@ use brilgpu_passes::COUNT_LIMIT;
 use brilgpu_passes::gpu::{ItemProgram, padded};
 use brilgpu_passes::ssa::{self, Text};
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 fn in_space(mut global: Global, address_space: u32, align: u64) -> Global {
     global.symbol.address_space = address_space;
@@ -72,29 +71,39 @@ pub(super) fn define_data(
 }
 
 fn contents(data: &Data, size: u64, symbols: &Symbols) -> Value {
+    pieces(data, size, |relocation| data_address(symbols, relocation.target, None))
+}
+
+/// Data as a packed struct of bytes, zeros and pointers. `start_of` gives each pointer's target.
+pub(crate) fn pieces(
+    data: &Data,
+    size: u64,
+    mut start_of: impl FnMut(Relocation) -> Value,
+) -> Value {
     let (mut members, mut done) = (Vec::new(), 0);
     let mut relocations = data.relocations.clone();
     relocations.sort_by_key(|relocation| relocation.offset);
     let mut bytes_until = |members: &mut Vec<Value>, end: u64| {
         let given = data.bytes.get(done as usize..data.bytes.len().min(end as usize));
         let given = given.unwrap_or_default();
+        let given = &given[..given.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
         let zeros = llvm::Type::I8.array(end - done - given.len() as u64);
         members.extend([Value::bytes(given), Value::zero(&zeros)]);
         done = end + 8;
     };
     for relocation in relocations {
         bytes_until(&mut members, relocation.offset);
-        let (base, indices) =
-            (data_address(symbols, relocation.target, None), vec![Value::i64(relocation.addend)]);
-        let moved =
-            ConstantExpr::Gep { flags: Flags::NONE, element: llvm::Type::I8, base, indices };
-        members.push(Value::expr(&llvm::Type::PTR, moved));
+        let (base, indices) = (start_of(relocation), vec![Value::i64(relocation.addend)]);
+        let (ty, element) = (base.ty.clone(), llvm::Type::I8);
+        members.push(Value::expr(
+            &ty,
+            ConstantExpr::Gep { flags: Flags::NONE, element, base, indices },
+        ));
     }
     bytes_until(&mut members, size);
     members.retain(|member| !matches!(member.ty, llvm::Type::Array(0, _)));
     let fields = members.iter().map(|member| member.ty.clone()).collect();
-    let ty = llvm::Type::Struct(Arc::new(StructType { name: None, fields, packed: true }));
-    Value::aggregate(&ty, members)
+    Value::aggregate(&StructType { name: None, fields, packed: true }.into(), members)
 }
 
 fn param_type(param: &KernelParam) -> llvm::Type {

@@ -181,7 +181,7 @@ fn divide_lanes(
 }
 
 /// An opcode that is one thing in LLVM.
-enum Form {
+pub(crate) enum Form {
     Binary(BinaryOp),
     Shift(BinaryOp),
     Compare(IntPredicate),
@@ -192,7 +192,7 @@ enum Form {
     Total(&'static str),
 }
 
-fn form(code: Opcode) -> Option<Form> {
+pub(crate) fn form(code: Opcode) -> Option<Form> {
     use Form::*;
     use Opcode::*;
     Some(match code {

@@ -8,7 +8,7 @@ mod atomics;
 mod small_floats;
 mod tags;
 
-pub(crate) use arithmetic::{Hardware, arithmetic, is_beyond_hardware};
+pub(crate) use arithmetic::{Form, Hardware, arithmetic, form, is_beyond_hardware};
 pub(crate) use atomics::{ordering, ordering_on_failure, rmw_op};
 pub(crate) use tags::{Memory, Tags, mark_invariant};
 

@@ -67,14 +67,14 @@ impl KernelWriter<'_, '_> {
     }
 
     pub fn barrier(&mut self, code: Opcode) {
-        let among = match code {
-            Opcode::Barrier => spirv::Scope::Workgroup,
-            _ if self.wave().is_none() => return,
-            _ => spirv::Scope::Subgroup,
-        };
-        let among = self.asm.word(among as Word);
-        let operands = [among, self.scope(Scope::Group), self.semantics(Order::SeqCst)];
-        self.asm.code.push(Op::ControlBarrier, &operands);
+        let [scope, semantics] = [self.scope(Scope::Group), self.semantics(Order::SeqCst)];
+        if code == Opcode::Barrier {
+            self.asm.code.push(Op::ControlBarrier, &[scope, scope, semantics]);
+        } else if self.wave().is_some() {
+            // A subgroup's own barrier needs every lane, and a vote only those that are there.
+            self.across_lanes(Opcode::SubgroupActive, &[]);
+            self.asm.code.push(Op::MemoryBarrier, &[scope, semantics]);
+        }
     }
 
     fn scope(&mut self, scope: Scope) -> Word {

@@ -1,6 +1,7 @@
 //! What an OpenCL device has, beyond what all of them have.
 
 use super::arithmetic::is_native;
+use super::builtins::is_builtin;
 use super::small_floats::is_small_float;
 use brilgpu_ir::opcode::Rounding;
 use brilgpu_ir::{Op, Opcode, Primitive, Type};
@@ -20,6 +21,8 @@ pub struct Features {
     pub exact_division: bool,
     /// A runtime for a CPU needs more care.
     pub is_cpu: bool,
+    /// OpenCL's own library does the arithmetic that it has, to its own accuracy.
+    pub keeps_builtins: bool,
     /// The sizes that a kernel may require, from the least. With any, the device has ballots,
     /// shuffles and SPIR-V 1.3. With none, each item is a subgroup by itself.
     pub subgroup_sizes: Vec<u64>,
@@ -35,6 +38,7 @@ impl Features {
             memory_orders: true,
             exact_division: false,
             is_cpu: false,
+            keeps_builtins: false,
             subgroup_sizes: vec![16, 32],
         }
     }
@@ -44,6 +48,7 @@ impl Features {
         use Opcode::*;
         let is_directed = op.rounding != Rounding::NearestEven;
         match op.code {
+            _ if self.keeps_builtins && is_builtin(op, operand) => false,
             Select | Bitcast | Load | Store | Fpext => false,
             Fptrunc if operand == Type::F32 && result == Some(Type::F16) => is_directed,
             Atomic | AtomicCas | AtomicLoad | AtomicStore => {
@@ -58,7 +63,11 @@ impl Features {
 
     /// The library's opcodes that are left to the device. A CPU's approximations are too rough.
     pub fn computes(&self) -> fn(Op, Type) -> bool {
-        if self.is_cpu { |_, _| false } else { is_native }
+        match (self.keeps_builtins, self.is_cpu) {
+            (true, _) => is_builtin,
+            (_, true) => |_, _| false,
+            _ => is_native,
+        }
     }
 
     /// The hardware's subgroup to run subgroups of this size in.

@@ -2,6 +2,7 @@
 
 use super::Features;
 use super::assembler::{Assembler, MAX_OPERANDS, Section, string};
+use super::builtins::is_builtin;
 use super::data::ModuleData;
 use super::types::Value;
 use brilgpu_ir::{DataId, Diagnostic, Opcode, Position, Space, Target, Type};
@@ -209,6 +210,9 @@ impl<'a, 'm> KernelWriter<'a, 'm> {
             }
             // OpenCL cannot stop a launch.
             (Trap, _) => None,
+            _ if self.features.keeps_builtins && inst.ty.is_some_and(|ty| is_builtin(op, ty)) => {
+                Some(self.builtin(op.code, inst, &args))
+            }
             _ => Some(self.arithmetic(op.code, inst, &args)),
         })
     }

@@ -7,6 +7,7 @@
 mod arithmetic;
 mod assembler;
 mod atomics;
+mod builtins;
 mod data;
 mod disguises;
 mod features;

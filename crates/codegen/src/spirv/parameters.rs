@@ -1,5 +1,6 @@
 //! A kernel's arguments, as `clSetKernelArg` passes them: a struct or a vector is one argument.
 
+use super::assembler::{MAX_OPERANDS, string};
 use super::features::MAX_SHARED_ALIGN;
 use super::kernel::KernelWriter;
 use super::types::{Ty, Value};
@@ -12,16 +13,18 @@ use spirv::{Decoration, FunctionControl, MemoryAccess, Op, StorageClass, Word};
 impl KernelWriter<'_, '_> {
     /// Opens the function, and gives its id. The code that unpacks its arguments is left to follow.
     pub fn receive_parameters(&mut self) -> Word {
-        let (mut arguments, mut index) = (Vec::new(), 0);
-        let mut aggregates = self.program.signature.aggregates.iter().peekable();
-        while index < self.function.params.len() {
-            let aggregate = aggregates.next_if(|next| next.members.start == index);
-            arguments.push(match aggregate {
-                None => self.receive_one(index),
+        let (source, mut arguments) = (&self.data.module[self.program.kernel], Vec::new());
+        for (members, aggregate) in self.program.signature.arguments() {
+            let argument = match aggregate {
+                None => self.receive_one(members.start),
                 Some(whole) if whole.kind == AggregateKind::Vector => self.receive_vector(whole),
                 Some(whole) => self.receive_struct(whole),
+            };
+            let name = source.argument_name(members.start).filter(|name| name.len() < MAX_OPERANDS);
+            name.inspect(|name| {
+                self.asm.names.push(Op::Name, &[vec![argument.id], string(name)].concat())
             });
-            index = aggregate.map_or(index + 1, |whole| whole.members.end);
+            arguments.push(argument);
         }
         let void = self.asm.declare(Op::TypeVoid, &[]).id;
         let types: Vec<Word> = arguments.iter().map(|argument| argument.ty.id).collect();
@@ -76,9 +79,14 @@ impl KernelWriter<'_, '_> {
         fields.extend((rest > 0).then(|| self.asm.array(byte, rest)));
 
         let ty = self.asm.packed(&fields.iter().map(|field| field.id).collect::<Vec<_>>());
+        for padding in (0..fields.len()).filter(|field| places.binary_search(field).is_err()) {
+            let named = [vec![ty.id, padding as Word], string("brilgpu.padding")].concat();
+            self.asm.names.push(Op::MemberName, &named);
+        }
         let ty = self.asm.pointer(StorageClass::Function, ty);
         let argument = Value { id: self.asm.fresh(), ty };
         self.asm.decorate(argument.id, Decoration::FuncParamAttr, &[Attribute::ByVal as Word]);
+        self.asm.decorate(argument.id, Decoration::Alignment, &[whole.align as Word]);
         for (index, place) in whole.members.clone().zip(places) {
             let field = self.asm.member(argument, place, fields[place]);
             let operands = [field.id, MemoryAccess::ALIGNED.bits(), 1];
@@ -102,7 +110,14 @@ impl KernelWriter<'_, '_> {
         let ty = self.function.ty(self.function.params[index]);
         let Some(element) = ty.pointee() else { return self.asm.stored(ty) };
         if ty.space() != Some(Space::Shared) {
-            return self.asm.pointer_to(StorageClass::CrossWorkgroup, element);
+            let pointee = match element {
+                Type::F16 => self.asm.half_in_buffers(),
+                _ if element.is_int() || element.is_float() && element != Type::BF16 => {
+                    self.asm.ty(element)
+                }
+                _ => self.asm.int(8),
+            };
+            return self.asm.pointer(StorageClass::CrossWorkgroup, pointee);
         }
         // A runtime places shared memory by the alignment of the element's type.
         let wanted = self.program.signature.params[index].pointee_align;

@@ -3,7 +3,7 @@
 use super::kernel::KernelWriter;
 use super::types::Value;
 use brilgpu_ir::Type;
-use spirv::{Capability, FPRoundingMode, Op, OpenclStd100Op as Std, StorageClass, Word};
+use spirv::{FPRoundingMode, Op, OpenclStd100Op as Std, StorageClass, Word};
 
 pub(super) fn is_small_float(ty: Type) -> bool {
     ty.is_float() && ty.bits() == 16
@@ -35,8 +35,7 @@ impl KernelWriter<'_, '_> {
 
     /// A new private variable as an `i16` and as an `f16`, and the index of its one element.
     fn half_in_memory(&mut self) -> (Word, Word, Word) {
-        self.asm.require(Capability::Float16Buffer);
-        let (short, half) = (self.asm.int(16), self.asm.declare(Op::TypeFloat, &[16]));
+        let (short, half) = (self.asm.int(16), self.asm.half_in_buffers());
         let (declaration, bits) = self.asm.variable(StorageClass::Function, short, 2);
         self.variables.push(Op::Variable, &declaration);
         let pointer = self.asm.pointer(StorageClass::Function, half);

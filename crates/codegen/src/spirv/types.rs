@@ -42,6 +42,11 @@ impl Assembler {
         self.declare(Op::TypeInt, &[bits, 0])
     }
 
+    pub fn half_in_buffers(&mut self) -> Ty {
+        self.require(Capability::Float16Buffer);
+        self.declare(Op::TypeFloat, &[16])
+    }
+
     pub fn vector(&mut self, element: Ty, count: u32) -> Ty {
         if count > 4 {
             self.require(Capability::Vector16);

@@ -133,10 +133,10 @@ fn initial_values(
 /// The text that a constant pointer points at, if nothing can change it.
 pub(super) fn text_at(pointer: &Value, module: &Module, globals: &[Global]) -> Option<Vec<u8>> {
     let Address { global, offset } = constant::address(pointer).ok()?;
-    let (source, Global::Data { image, ty }) = (&module.globals[global?], &globals[global?]) else {
+    let (source, Global::Data { image, .. }) = (&module.globals[global?], &globals[global?]) else {
         return None;
     };
-    if !source.constant || ty.pointee() != Some(Type::I8) || !image.relocations.is_empty() {
+    if !source.constant || !image.relocations.is_empty() {
         return None;
     }
     let rest = image.bytes.get(offset as usize..).unwrap_or_default();

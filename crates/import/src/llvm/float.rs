@@ -82,6 +82,15 @@ pub(super) fn extreme_or_nan(b: &mut Builder, code: Opcode, x: &Operand, y: &Ope
 
 /// `llvm.is.fpclass`. Each class is a range of the value's bits.
 pub(super) fn is_class(b: &mut Builder, value: &Operand, classes: u64) -> Operand {
+    let named = [
+        (0x3, Opcode::Isnan),
+        (0x204, Opcode::Isinf),
+        (0x1f8, Opcode::Isfinite),
+        (0x108, Opcode::Isnormal),
+    ];
+    if let Some(&(_, code)) = named.iter().find(|&&(own, _)| own == classes) {
+        return b.op(code, [value]);
+    }
     let fraction_bits = match value.ty {
         Type::F16 => 10,
         Type::BF16 => 7,

@@ -158,7 +158,7 @@ impl Integer {
     }
 }
 
-pub(super) fn opcode(op: BinaryOp) -> Opcode {
+pub(crate) fn opcode(op: BinaryOp) -> Opcode {
     match op {
         BinaryOp::Add => Opcode::Add,
         BinaryOp::Sub => Opcode::Sub,

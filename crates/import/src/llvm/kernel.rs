@@ -3,12 +3,13 @@
 use super::bits::regroup_any;
 use super::function::Translator;
 use super::layout::{Part, byte_pointer, cells};
-use super::{Refusable, unsupported};
+use super::{PADDING, Refusable, unsupported};
 use crate::storage::check_storage;
 use crate::symbols::identifier;
+use brilgpu_builtins::foreign::opencl_type;
 use brilgpu_ir::build::Operand;
 use brilgpu_ir::{Limits, Op, Opcode, Space, Type};
-use brilgpu_llvm::read::{self, Param, Passing, TypeKind};
+use brilgpu_llvm::read::{self, CANONICAL, Param, Passing, TypeKind};
 
 impl Translator<'_> {
     pub fn kernel_entry(&mut self) -> Refusable<()> {
@@ -16,11 +17,16 @@ impl Translator<'_> {
         if function.variadic || function.result.kind != TypeKind::Void {
             return Err(unsupported("a kernel that is variadic or has a result"));
         }
+        super::symbols::refusal(function).map_or(Ok(()), |why| {
+            function.params.iter().enumerate().for_each(|(n, param)| _ = self.declare(n, param));
+            Err(why)
+        })?;
         // Every parameter is named before any variable can take its name.
         let declared = function.params.iter().enumerate().map(|(n, param)| self.declare(n, param));
         let declared: Vec<_> = declared.collect();
         for (local, (param, declared)) in function.params.iter().zip(declared).enumerate() {
             let (members, values) = declared?;
+            self.name_source_type(local, &values);
             let value = match &param.passing {
                 Passing::Direct if members.is_empty() => values,
                 Passing::Direct => {
@@ -35,6 +41,10 @@ impl Translator<'_> {
                 }
             };
             self.locals.insert(local, value);
+        }
+        if self.source.symbols.functions[self.index].kernel.as_ref() != Some(&function.name) {
+            let symbol = self.b.program.text(function.name.as_bytes());
+            self.b.emit(Opcode::SourceSymbol, None, Some(&symbol), []);
         }
         self.requirements()
     }
@@ -51,7 +61,17 @@ impl Translator<'_> {
         };
         // One that is refused keeps its place, so that a launch gets as far as being told why.
         let parts = refuse_opaque(source_type).and_then(|()| self.parts(ty));
-        let parts = parts.inspect_err(|_| _ = self.b.param(&name, byte_pointer(Space::Generic)))?;
+        let mut parts =
+            parts.inspect_err(|_| _ = self.b.param(&name, byte_pointer(Space::Generic)))?;
+        for padding in self.function.annotation(PADDING) {
+            let numbers: Vec<u64> =
+                padding.split(':').filter_map(|word| word.parse().ok()).collect();
+            if let ([own, start, end], Passing::Copy(_)) = (&numbers[..], &param.passing) {
+                parts.retain(|part| {
+                    *own != index as u64 || !(*start..*end).contains(&part.offset())
+                });
+            }
+        }
         let scalar = match (&param.passing, &param.ty.kind) {
             (Passing::Direct, TypeKind::Pointer { .. }) => {
                 element_named(source_type).pointer(launchable(parts[0].ty.space()))
@@ -62,10 +82,28 @@ impl Translator<'_> {
             _ => return self.declare_aggregate(&name, ty, &parts, align),
         };
         let value = self.b.param(&name, scalar);
-        if param.noalias && scalar.is_pointer() {
+        let qualifiers = written("kernel_arg_type_qual").unwrap_or_default();
+        if (param.noalias || qualifiers.contains("restrict")) && scalar.is_pointer() {
             self.b.effect(Opcode::ParamRestrict, [&value]);
         }
+        // Clang states the alignment of every pointer's element, which says nothing new.
+        if let Some(align) =
+            param.align.filter(|_| self.function.annotations.contains_key(CANONICAL))
+        {
+            let align = self.b.constant(Type::INT, align.min(Op::MAX_ALIGN.into()));
+            self.b.effect(Opcode::ParamAligned, [&value, &align]);
+        }
         Ok((Vec::new(), vec![value]))
+    }
+
+    /// Only where it says more than our own type does.
+    fn name_source_type(&mut self, index: usize, values: &[Operand]) {
+        let written = self.function.annotation("kernel_arg_type").get(index);
+        let Some((written, first)) = written.zip(values.first()) else { return };
+        if !written.is_empty() && *written != opencl_type(first.ty) {
+            let text = self.b.program.text(written.as_bytes());
+            self.b.emit(Opcode::SourceType, None, Some(&text), [first]);
+        }
     }
 
     fn declare_aggregate(
@@ -125,7 +163,8 @@ impl Translator<'_> {
         let nvidia =
             sizes("nvvm.maxntid").map(|sizes| sizes.into_iter().fold(1, u64::saturating_mul));
         let amd = sizes("amdgpu-flat-work-group-size").and_then(|range| range.last().copied());
-        if let Some(limit) = nvidia.or(amd) {
+        let sycl = sizes("max_linear_work_group_size").map(|sizes| sizes[0]);
+        if let Some(limit) = nvidia.or(amd).or(sycl) {
             mark(Opcode::GroupLimit, &[limit.min(u32::MAX.into())]);
         }
         match sizes("intel_reqd_sub_group_size").as_deref() {

@@ -34,6 +34,19 @@ use brilgpu_llvm::{Error, Llvm};
 use symbols::Symbols;
 use target::Target;
 
+pub(crate) use integer::opcode as binary_opcode;
+
+/// An attribute that says why a kernel is refused, or a call of a declaration that is no builtin.
+pub(crate) const REFUSAL: &str = "brilgpu-refusal";
+/// A kernel's attribute that lists, as `PARAMETER:START:END`, the bytes of structs that hold nothing.
+pub(crate) const PADDING: &str = "brilgpu-padding";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum KernelNames {
+    AsInTheSource,
+    AsTheirSymbols,
+}
+
 /// The module being imported, and what is known of it as a whole.
 struct Source<'a> {
     module: &'a Module,
@@ -46,7 +59,15 @@ struct Source<'a> {
 /// Imports one module. `file_name` is for messages that debug information cannot place.
 pub fn import(bytes: &[u8], file_name: &str) -> Result<ast::Program, Vec<Diagnostic>> {
     let module = Llvm::get().and_then(|llvm| llvm.read(bytes));
-    let module = &module.map_err(|error| vec![describe(&error, file_name)])?;
+    let module = module.map_err(|error| vec![describe(&error, file_name)])?;
+    translate(&module, file_name, KernelNames::AsInTheSource)
+}
+
+pub(crate) fn translate(
+    module: &Module,
+    file_name: &str,
+    naming: KernelNames,
+) -> Result<ast::Program, Vec<Diagnostic>> {
     let refuse = |why| Diagnostic::new(format!("{file_name}: {why}"));
     let target = Target::of(module).map_err(|why| {
         vec![refuse(why).note("the targets are `spir64`, `spirv64`, `nvptx64` and `amdgcn`")]
@@ -57,7 +78,7 @@ pub fn import(bytes: &[u8], file_name: &str) -> Result<ast::Program, Vec<Diagnos
     }
 
     let mut program = ProgramBuilder::default();
-    let symbols = Symbols::new(module, target, &mut program.names);
+    let symbols = Symbols::new(module, target, naming, &mut program.names);
     let globals = data::define(module, target, &symbols.globals, &mut program);
     let source = Source { module, file_name, target, symbols, globals };
     (0..module.functions.len()).for_each(|index| function::define(&source, index, &mut program));

@@ -1,6 +1,7 @@
 //! What each function and global is called in the program, and what a call of it means.
 
 use super::target::Target;
+use super::{KernelNames, REFUSAL};
 use crate::symbols::{back_edges, identifier, kernel_names};
 use brilgpu_builtins::foreign::{self, Builtin, Declaration};
 use brilgpu_ir::Names;
@@ -23,7 +24,7 @@ pub(super) struct FunctionSymbol {
 }
 
 impl Symbols {
-    pub fn new(module: &Module, target: Target, names: &mut Names) -> Self {
+    pub fn new(module: &Module, target: Target, naming: KernelNames, names: &mut Names) -> Self {
         let callees: Vec<Vec<usize>> = module
             .functions
             .iter()
@@ -33,7 +34,14 @@ impl Symbols {
         let functions =
             module.functions.iter().map(|f| (&*f.name, f.kernel && !f.is_declaration()));
         let globals = module.globals.iter().map(|global| (&*global.name, false));
-        let kernels = kernel_names(&functions.chain(globals).collect::<Vec<_>>());
+        let kernels = match naming {
+            KernelNames::AsInTheSource => {
+                kernel_names(&functions.chain(globals).collect::<Vec<_>>())
+            }
+            KernelNames::AsTheirSymbols => {
+                functions.map(|(name, is_kernel)| is_kernel.then(|| name.to_owned())).collect()
+            }
+        };
         let symbols = module.functions.iter().map(|function| &function.name);
         let symbols = symbols.chain(module.globals.iter().map(|global| &global.name));
         // `@main` is the host's.
@@ -85,4 +93,9 @@ fn recognise(function: &Function, target: Target) -> Option<Builtin> {
         variadic: function.variadic,
         result: &target.shape(&function.result),
     })
+    .or_else(|| refusal(function).map(Builtin::refused))
+}
+
+pub(super) fn refusal(function: &Function) -> Option<String> {
+    function.annotations.get(REFUSAL).map(|words| words.join(","))
 }

@@ -39,6 +39,7 @@ pub(super) fn evaluate(function: &Function, errors: &mut Errors) -> Data {
         bytes: Vec::new(),
         relocations: Vec::new(),
         library: false,
+        internal: !function.is_public(),
         position: at.clone(),
     };
     let mut values = Values::new();

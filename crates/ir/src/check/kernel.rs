@@ -4,8 +4,8 @@
 use super::Errors;
 use super::constants::{self, Constancy, known_index};
 use crate::{
-    Aggregate, AggregateKind, FuncId, Function, FunctionKind, Instr, Kernel, KernelParam, Limits,
-    Module, Op, Opcode, Space, Type, Var,
+    Aggregate, AggregateKind, FuncId, Function, FunctionKind, Instr, Item, Kernel, KernelParam,
+    Limits, Module, Op, Opcode, Space, Target, Type, Var,
 };
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 
@@ -35,8 +35,10 @@ pub(super) fn classify(function: &mut Function, errors: &mut Errors) {
             }
             (Opcode::ParamGap, Some(kernel)) => gap(kernel, function, instr, operands),
             (Opcode::ParamUntyped, Some(kernel)) => untyped(kernel, function, instr),
+            (Opcode::SourceType, Some(_)) => param_index(function, instr, instr.args[0]).map(drop),
+            (Opcode::SourceSymbol, None) => Err(format!("`{}` applies only to a kernel", instr.op)),
             (Opcode::Specialize | Opcode::ParamRestrict | Opcode::ParamAligned, None)
-            | (Opcode::ParamUntyped, None)
+            | (Opcode::ParamUntyped | Opcode::SourceType, None)
             | (Opcode::ParamStruct | Opcode::ParamVector | Opcode::ParamGap, None) => {
                 Err(format!("`{}` applies only to a kernel's parameters", instr.op))
             }
@@ -200,6 +202,24 @@ fn aggregate(kernel: &mut Kernel, function: &Function, instr: &Instr) -> Result<
     };
     kernel.aggregates.push(Aggregate { kind, members, offset: 0, size: 0, align });
     Ok(())
+}
+
+pub(super) fn gather_source_names(module: &mut Module) {
+    for Function { kind, body, .. } in module.functions.values_mut() {
+        let FunctionKind::Kernel(kernel) = kind else { continue };
+        for item in body {
+            let Item::Instr(Instr { op, args, target: Target::Data(id), .. }) = item else {
+                continue;
+            };
+            let text =
+                || Some(String::from_utf8_lossy(module.data[*id].as_c_string()).into_owned());
+            match (op.code, args.first().and_then(|var| kernel.params.get_mut(var.index()))) {
+                (Opcode::SourceSymbol, _) => kernel.source_symbol = text(),
+                (Opcode::SourceType, Some(param)) => param.source_type = text(),
+                _ => {}
+            }
+        }
+    }
 }
 
 /// Gives each kernel the sizes required by it and by the functions that it calls.

@@ -39,6 +39,7 @@ pub fn check(program: &ast::Program) -> Result<Module, Vec<Diagnostic>> {
     data::check_uses(&module, &mut errors);
     sides::check(&module, &mut errors);
     kernel::gather_requirements(&mut module, &mut errors);
+    kernel::gather_source_names(&mut module);
     errors.finish(module)
 }
 

@@ -29,6 +29,7 @@ impl Site<'_> {
             Opcode::Address | Opcode::Printf | Opcode::Assert | Opcode::Unsupported => {
                 self.data_user()
             }
+            Opcode::SourceType | Opcode::SourceSymbol => self.data_user(),
             _ => return (self.regular(&signature), 0),
         }
         let copied = self.declared.or(self.operands.first().copied().flatten());
@@ -72,6 +73,8 @@ impl Site<'_> {
             | Opcode::Launch
             | Opcode::Address
             | Opcode::Printf
+            | Opcode::SourceType
+            | Opcode::SourceSymbol
             | Opcode::Unsupported => (1, 1),
             Opcode::Assert => (0, 1),
             _ => (0, 0),
@@ -291,8 +294,8 @@ impl Site<'_> {
             self.expect_operands(0);
             return self.expect_result(data.and_then(|data| data.result.flatten()));
         }
-        if self.op.code == Opcode::Unsupported {
-            self.expect_operands(0);
+        if let Opcode::Unsupported | Opcode::SourceSymbol | Opcode::SourceType = self.op.code {
+            self.expect_operands((self.op.code == Opcode::SourceType).into());
         }
         if self.op.code == Opcode::Assert && self.expect_operands(1) {
             self.expect_type(0, Some(Type::BOOL));

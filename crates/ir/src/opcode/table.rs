@@ -479,6 +479,8 @@ opcodes! {
         ParamGap "param.gap" takes(&[Value, Index]), Marker [device] "That many bytes of padding come before this member of a struct.";
         ParamVector "param.vector" VALUES, Marker [device] "These consecutive parameters are laid out as one vector.";
         ParamUntyped "param.untyped" VALUES, Marker [device] "A launch may pass any number or pointer of the same size for these parameters.";
+        SourceType "source.type" irregular("@text value"), Marker [device] "What the source calls the type of this parameter, or of the struct or vector that it starts.";
+        SourceSymbol "source.symbol" irregular("@text"), Marker [device] "The kernel's symbol in the file that it came from.";
     }
     gpu "launch time" {
         Specialize "specialize" over(Class::STATIC, &[T]), Pure [device] "A kernel parameter as a constant: the kernel is compiled for each value.";

@@ -30,6 +30,10 @@ impl FunctionBuilder<'_> {
         phi
     }
 
+    pub fn is_phi(&self, value: &Value) -> bool {
+        matches!(value.kind, ValueKind::Local(local) if self.phis.contains_key(&local))
+    }
+
     /// Makes `phi` take `value` on one edge from `predecessor`.
     #[track_caller]
     pub fn add_incoming(&mut self, phi: &Value, value: &Value, predecessor: Block) {

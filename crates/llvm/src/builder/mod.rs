@@ -12,8 +12,8 @@ mod vector;
 use std::collections::HashMap;
 
 use crate::ir::{
-    Attachment, Attribute, BasicBlock, Block, Callee, Flags, Function, Instruction, Local,
-    MetadataKind, Module, Name, NodeId, Operation, Type, Value, ValueKind,
+    Attachment, Attribute, BasicBlock, Block, Callee, DebugInfo, Flags, Function, Instruction,
+    Local, MetadataKind, Module, Name, NodeId, Operation, Place, Type, Value, ValueKind,
 };
 
 /// Gives a [`Function`] its body, and adds it to a module on [`finish`](Self::finish).
@@ -39,6 +39,7 @@ pub struct FunctionBuilder<'m> {
     last: Option<(Block, Part)>,
     /// Each phi's block, and its position in that block's head.
     phis: HashMap<Local, (Block, usize)>,
+    location: Option<NodeId>,
 }
 
 /// A block in two parts, so that phis and allocas can be added late without moving anything.
@@ -79,6 +80,7 @@ impl<'m> FunctionBuilder<'m> {
             current: Block::ENTRY,
             last: None,
             phis: HashMap::new(),
+            location: None,
         };
         builder.block("");
         builder
@@ -92,6 +94,11 @@ impl<'m> FunctionBuilder<'m> {
     /// The function's attributes, for adding to them along the way.
     pub fn attributes(&mut self) -> &mut Vec<Attribute> {
         &mut self.function.attributes
+    }
+
+    /// Gives later instructions this place, if the function has been described.
+    pub fn locate(&mut self, described: Option<(&mut DebugInfo, NodeId)>, place: Place) {
+        self.location = described.map(|(debug, scope)| debug.location(self.module, scope, place));
     }
 
     pub fn parameter(&self, index: usize) -> Value {
@@ -160,8 +167,9 @@ impl<'m> FunctionBuilder<'m> {
             self.next_local += 1;
             Local(self.next_local - 1)
         });
-        let instruction =
-            Instruction { result, operation, flags: Flags::NONE, attachments: Vec::new() };
+        let located = self.location.map(|node| Attachment { kind: MetadataKind::Debug, node });
+        let attachments = located.into_iter().collect();
+        let instruction = Instruction { result, operation, flags: Flags::NONE, attachments };
         self.drafts[block.index()].part(part).push(instruction);
         self.last = Some((block, part));
         Value { ty, kind: result.map_or(ValueKind::Poison, ValueKind::Local) }

@@ -106,7 +106,13 @@ impl Function {
                 fmt::from_fn(move |f| write!(f, "{ty}{} {}", each(" ", attributes), Local(index)))
             });
         write!(f, "{}{}", symbol.linking(), each(" ", self.convention.explicit()))?;
-        write!(f, "{} {} @{}", each(" ", &self.result_attributes), self.result, symbol.name)?;
+        write!(
+            f,
+            "{} {} {}",
+            each(" ", &self.result_attributes),
+            self.result,
+            symbol.name.as_symbol()
+        )?;
         write!(f, "({}{})", commas(parameters), ellipsis(self.variadic, self.parameters.len()))?;
         write!(f, "{}{}", each(" ", symbol.unnamed_addr), in_space(symbol.address_space))?;
         write!(f, "{}{}", each(" ", &self.attributes), each(" section ", &self.section))?;

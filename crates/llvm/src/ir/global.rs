@@ -161,7 +161,13 @@ impl Display for Global {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let symbol = &self.symbol;
         let external = self.initializer.is_none() && symbol.linkage == Linkage::External;
-        write!(f, "@{} ={}{}", symbol.name, when(external, " external"), symbol.linking())?;
+        write!(
+            f,
+            "{} ={}{}",
+            symbol.name.as_symbol(),
+            when(external, " external"),
+            symbol.linking()
+        )?;
         write!(f, "{}{}", each(" ", self.thread_local), each(" ", symbol.unnamed_addr))?;
         in_space(symbol.address_space).fmt(f)?;
         f.write_str(when(self.externally_initialized, " externally_initialized"))?;
@@ -180,7 +186,13 @@ impl Display for Global {
 impl Display for Alias {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self { symbol, kind, ty, target } = self;
-        write!(f, "@{} ={}{}", symbol.name, symbol.linking(), each(" ", symbol.unnamed_addr))?;
+        write!(
+            f,
+            "{} ={}{}",
+            symbol.name.as_symbol(),
+            symbol.linking(),
+            each(" ", symbol.unnamed_addr)
+        )?;
         match target.kind {
             // Here alone, LLVM takes an expression's type from the expression.
             ValueKind::Expr(_) => write!(f, " {kind} {ty}, {}", target.bare()),

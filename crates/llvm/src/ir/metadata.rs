@@ -33,6 +33,7 @@ pub struct Attachment {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum MetadataKind {
+    Debug,
     Tbaa,
     TbaaStruct,
     AliasScope,
@@ -58,6 +59,7 @@ pub enum MetadataKind {
 impl MetadataKind {
     pub fn name(&self) -> &str {
         match self {
+            Self::Debug => "dbg",
             Self::Tbaa => "tbaa",
             Self::TbaaStruct => "tbaa.struct",
             Self::AliasScope => "alias.scope",

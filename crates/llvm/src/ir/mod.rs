@@ -6,6 +6,7 @@
 mod attribute;
 mod call;
 mod convention;
+mod debug;
 mod flags;
 mod function;
 mod global;
@@ -22,6 +23,7 @@ mod value;
 pub use attribute::{Attribute, Capture, FloatClass, MemoryEffects, ModRef, SimpleAttribute};
 pub use call::{Argument, Call, Callee, InlineAsm, OperandBundle, TailKind};
 pub use convention::CallingConvention;
+pub use debug::{DebugInfo, Place};
 pub use flags::{Flag, Flags};
 pub use function::{BasicBlock, Block, Function, Parameter};
 pub use global::{

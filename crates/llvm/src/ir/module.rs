@@ -21,13 +21,22 @@ pub struct Module {
     globals: Vec<Global>,
     functions: Vec<Function>,
     function_positions: HashMap<Name, usize>,
-    nodes: Vec<Node>,
+    /// As they print.
+    nodes: Vec<String>,
     named_metadata: Vec<(Name, Vec<NodeId>)>,
 }
 
 impl Module {
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// For 64-bit SPIR, in which a vector is aligned to its size.
+    pub fn for_spir() -> Self {
+        let layout =
+            "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024";
+        let triple = Some("spir64-unknown-unknown".into());
+        Self { triple, data_layout: Some(layout.into()), ..Self::default() }
     }
 
     /// Defines a named struct or an opaque type, and returns it.
@@ -81,7 +90,11 @@ impl Module {
     }
 
     pub fn add_node(&mut self, node: Node) -> NodeId {
-        self.nodes.push(node);
+        self.add_special_node(node.to_string())
+    }
+
+    pub(super) fn add_special_node(&mut self, text: String) -> NodeId {
+        self.nodes.push(text);
         NodeId(self.nodes.len() - 1)
     }
 

@@ -13,6 +13,15 @@ impl Name {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+
+    /// After `@`, with quotes only if it needs them.
+    pub(super) fn as_symbol(&self) -> impl Display {
+        let is_plain = self.0.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+            && self.0.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._".contains(&byte));
+        fmt::from_fn(
+            move |f| if is_plain { write!(f, "@{}", self.0) } else { write!(f, "@{self}") },
+        )
+    }
 }
 
 impl From<&str> for Name {

@@ -174,7 +174,7 @@ impl Value {
     pub(super) fn bare(&self) -> impl Display {
         fmt::from_fn(|f| match &self.kind {
             ValueKind::Local(local) => local.fmt(f),
-            ValueKind::Symbol(name) => write!(f, "@{name}"),
+            ValueKind::Symbol(name) => name.as_symbol().fmt(f),
             ValueKind::Int(value) if self.ty == Type::I1 => (value & 1 == 1).fmt(f),
             ValueKind::Int(value) => value.fmt(f),
             ValueKind::Float(bits) => write_bits(f, &self.ty, &[*bits]),

@@ -78,8 +78,10 @@ functions! {
     fn LLVMSetDataLayout(*mut Module, *const c_char);
     fn LLVMVerifyModule(*mut Module, c_int, *mut *mut c_char) -> Bool;
     fn LLVMPrintModuleToString(*mut Module) -> *mut c_char;
+    fn LLVMWriteBitcodeToMemoryBuffer(*mut Module) -> *mut Buffer;
     fn LLVMDisposeModule(*mut Module);
 
+    fn LLVMGetStringAttributeAtIndex(*mut Value, c_uint, *const c_char, c_uint) -> *mut Attribute;
     fn LLVMGetFirstFunction(*mut Module) -> *mut Value;
     fn LLVMGetNextFunction(*mut Value) -> *mut Value;
     fn LLVMGetEnumAttributeKindForName(*const c_char, usize) -> c_uint;

@@ -37,7 +37,7 @@ impl Reader<'_> {
             };
             std::iter::successors(innermost, caller).take(MAX_INLINING).filter_map(read).collect()
         };
-        let file = chain.last()?.file.clone();
+        let file = chain.iter().rfind(|location| location.line > 0)?.file.clone();
         chain.into_iter().find(|location| location.file == file && location.line > 0)
     }
 

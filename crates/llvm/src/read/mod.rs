@@ -15,6 +15,7 @@ mod types;
 mod value;
 
 pub use form::*;
+pub use prepare::CANONICAL;
 
 use std::collections::HashMap;
 use std::ffi::{c_char, c_uint};

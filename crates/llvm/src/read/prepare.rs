@@ -13,6 +13,9 @@ use crate::library::api::{self, Api, c_string, copy_string};
 const PASSES: &str = "always-inline,globaldce,function(lower-expect,sroa),\
     cgscc(inline,function(sroa,early-cse)),function(lower-constant-intrinsics,dce),globaldce";
 
+/// The attribute of a function that we exported. It is tidy already, and is read as it stands.
+pub const CANONICAL: &str = "brilgpu-canonical";
+
 /// Clang gives each OpenCL kernel a twin with this prefix, for other kernels to call.
 const KERNEL_TWIN: &str = "__clang_ocl_kern_imp_";
 
@@ -71,6 +74,13 @@ pub(super) fn clean_up(parsed: &ParsedModule) -> Result<(), Error> {
             }
             (api.LLVMAddAttributeAtIndex)(function, api::ON_FUNCTION, no_builtins);
             (api.LLVMRemoveEnumAttributeAtIndex)(function, api::ON_FUNCTION, optnone);
+            let (key, length) = (CANONICAL.as_ptr().cast(), CANONICAL.len() as u32);
+            if !(api.LLVMGetStringAttributeAtIndex)(function, api::ON_FUNCTION, key, length)
+                .is_null()
+            {
+                let untouched = (api.LLVMCreateEnumAttribute)(parsed.context.raw(), optnone, 0);
+                (api.LLVMAddAttributeAtIndex)(function, api::ON_FUNCTION, untouched);
+            }
             if is_kernel((api.LLVMGetFunctionCallConv)(function)) {
                 (api.LLVMSetLinkage)(function, EXTERNAL);
             } else if text(api.LLVMGetValueName2, function).starts_with(KERNEL_TWIN) {

@@ -18,7 +18,10 @@ pub(super) const WEAK_ODR: c_int = 6;
 pub(super) const INTERNAL: c_int = 8;
 const PRIVATE: c_int = 9;
 
-const KERNEL_METADATA: [&str; 4] = [
+const KERNEL_METADATA: [&str; 7] = [
+    "kernel_arg_type",
+    "kernel_arg_type_qual",
+    "max_linear_work_group_size",
     "kernel_arg_base_type",
     "kernel_arg_name",
     "reqd_work_group_size",

@@ -93,7 +93,7 @@ fn with_declared_space(function: &Function, value: Value, origin: Origin) -> Ori
 fn seed(function: &Function, value: Value) -> Origin {
     let whole = |space, object| Origin { space, object: Some(object), traced: true };
     let origin = match function[value].kind {
-        Kind::Param(index) => whole(Space::Global, Object::Param(index)),
+        Kind::Param(index) if function.is_kernel => whole(Space::Global, Object::Param(index)),
         Kind::Array(_, array) => whole(Space::Generic, Object::Array(array)),
         Kind::Op(_, Target::Data(id)) => whole(Space::Generic, Object::Data(id)),
         Kind::Op(op, _) if op.code == Opcode::SharedDynamic => {

@@ -16,11 +16,17 @@ use crate::ssa::{Array, Cursor, Function, Inst, Kind, Value};
 use brilgpu_ir::{Op, Opcode, Space, Type, opcode};
 use cranelift_entity::{EntityRef, EntitySet};
 
-pub(crate) fn divergent_barriers(function: &Function) -> EntitySet<Value> {
-    let barriers = |function: &Function, cfg: &Cfg| -> Vec<_> {
-        cfg.insts(function).filter(|&(_, value)| function[value].is(Opcode::Barrier)).collect()
+/// Those of the chosen instructions that only some items may come to, or not together.
+pub(crate) fn reached_apart(
+    function: &Function,
+    is_chosen: impl Fn(Opcode) -> bool,
+) -> EntitySet<Value> {
+    let chosen = |function: &Function, cfg: &Cfg| -> Vec<_> {
+        cfg.insts(function)
+            .filter(|&(_, value)| function[value].opcode().is_some_and(&is_chosen))
+            .collect()
     };
-    if barriers(function, &Cfg::new(function)).is_empty() {
+    if chosen(function, &Cfg::new(function)).is_empty() {
         return EntitySet::new();
     }
     // Instructions keep their numbers in the copy.
@@ -28,7 +34,7 @@ pub(crate) fn divergent_barriers(function: &Function) -> EntitySet<Value> {
     normalise(&mut normal);
     let (cfg, no_slots) = (Cfg::new(&normal), EntitySet::new());
     let divergence = Divergence::new(&normal, &cfg, Scope::group(&normal, &no_slots));
-    let found = barriers(&normal, &cfg).into_iter();
+    let found = chosen(&normal, &cfg).into_iter();
     let mut divergent = EntitySet::new();
     divergent.extend(
         found.filter(|&(block, _)| !divergence.pending(block).is_empty()).map(|(_, value)| value),

@@ -17,11 +17,12 @@ pub use memory::padded;
 pub use pipeline::compile_for_gpu;
 pub use program::{Family, Gpu, Hidden, ItemProgram, Launcher, Report};
 
-use barriers::{converge_barriers, divergent_barriers};
+pub(crate) use barriers::{converge_barriers, reached_apart};
+pub(crate) use interface::Interface;
+pub(crate) use memory::{Storage, simplify_accesses};
+pub(crate) use positions::lower_positions;
+pub(crate) use printing::print_through_driver;
+pub(crate) use shared_window::number_shared_addresses;
+
 use data::{data_used, pass_data};
-use interface::Interface;
-use memory::{Storage, simplify_accesses};
-use positions::lower_positions;
-use printing::print_through_driver;
-use shared_window::number_shared_addresses;
 use subgroups::lower_subgroups;

@@ -5,7 +5,7 @@ use crate::analysis::{Aliases, Cfg, Origins};
 use crate::pipeline::{SCALAR_PASSES, check, optimise, refuse_undefined, split_at_barriers};
 use crate::ssa::Function;
 use crate::{Known, scalar, split};
-use brilgpu_ir::{Diagnostic, FuncId, Module, Space};
+use brilgpu_ir::{Diagnostic, FuncId, Module, Opcode, Space};
 use cranelift_entity::PrimaryMap;
 
 /// `known` must give the subgroup size, which is at most the hardware's. For our own runtime it
@@ -44,7 +44,7 @@ pub fn compile_for_gpu(
         reports = records::leave_records(&mut function, module, &mut interface);
         super::pass_data(&mut function, module, &mut interface);
     } else {
-        texts = super::print_through_driver(&mut function, module, gpu.family)?;
+        texts = super::print_through_driver(&mut function, module, gpu.family, true)?;
     }
     tidy(&mut function, "reports");
 
@@ -55,7 +55,7 @@ pub fn compile_for_gpu(
     super::lower_positions(&mut function, &mut interface, gpu);
     tidy(&mut function, "positions");
 
-    let mut divergent_barriers = super::divergent_barriers(&function);
+    let mut divergent_barriers = super::reached_apart(&function, Opcode::is_barrier);
     if gpu.family != Family::Nvidia && !divergent_barriers.is_empty() {
         function = super::converge_barriers(&split_at_barriers(module, kernel, function)?);
         scalar::place_arrays(&mut function)?;

@@ -17,13 +17,16 @@ pub(crate) fn print_through_driver(
     function: &mut Function,
     module: &Module,
     family: Family,
+    explains_traps: bool,
 ) -> Result<Texts, Diagnostic> {
     let long = if family == Family::OpenCl { "l" } else { "ll" };
     let (mut printer, mut refusal) = (Printer { texts: Texts::new(), long }, None);
     expand(function, |cursor, _, value| {
         let Some(report) = cursor.function.report(value) else { return Rewrite::Keep };
         let args = cursor.function[value].args.clone();
-        if report.stops() {
+        if report.op.code == Opcode::Trap && !explains_traps {
+            cursor.stop(&args, |cursor| cursor.effect(Opcode::Trap, &[]));
+        } else if report.stops() {
             cursor.stop(&args, |cursor| printer.complain(cursor, &report, module));
         } else if printer.print(cursor, &format_of(&report, module), &args).is_none() {
             let message = "a driver's `printf` cannot print a `char` that is not a constant";

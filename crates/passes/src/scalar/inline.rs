@@ -3,12 +3,12 @@
 //! Bril's variables become [`Variable`]s, fresh for each call, which are then promoted. Calls of
 //! declarations stay, since folding may yet remove them.
 
-use crate::pipeline::{Computes, too_large};
+use crate::pipeline::too_large;
 use crate::ssa::{Array, Block, Exit, Function, Inst, Kind, Value, Variable, promote};
 use brilgpu_ir::opcode::Effect;
 use brilgpu_ir::{
-    Diagnostic, FuncId, FunctionKind, Instr, Item, Label, Module, Opcode, Position, Space, Target,
-    Type, Var,
+    Diagnostic, FuncId, FunctionKind, Instr, Item, Label, Module, Op, Opcode, Position, Space,
+    Target, Type, Var,
 };
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
@@ -16,20 +16,31 @@ use rustc_hash::FxHashMap;
 const MAX_INSTRUCTIONS: usize = 1_000_000;
 const MAX_CALL_DEPTH: usize = 256;
 
+/// Whether an opcode of the library stays as it is, given its operands and its result.
+type Stays<'a> = &'a dyn Fn(Op, &[Type], Type) -> bool;
+
+/// The function and the place in it of each `alloc.shared`.
+pub type ArraySources = FxHashMap<Array, (FuncId, usize)>;
+
 pub(crate) fn inline(
     module: &Module,
     kernel: FuncId,
-    computes: Computes,
-) -> Result<Function, Diagnostic> {
+    stays: Stays,
+) -> Result<(Function, ArraySources), Diagnostic> {
     check_size(module, kernel)?;
     let source = &module[kernel];
-    let function = Function::new(source.params.iter().map(|&param| source.type_of(param)));
+    let mut function = Function::new(source.params.iter().map(|&param| source.type_of(param)));
+    function.is_kernel = source.kernel().is_some();
     let (block, args) = (function.entry, function.params.clone());
     let mut inliner =
-        Inliner { module, computes, function, block, shared: FxHashMap::default(), arrays: 0 };
-    inliner.expand(kernel, &args, &None);
+        Inliner { module, stays, function, block, shared: FxHashMap::default(), arrays: 0 };
+    let result = inliner.expand(kernel, &args, &None);
+    inliner.function[inliner.block].exit = Exit::Return(result);
     promote(&mut inliner.function);
-    Ok(inliner.function)
+    Ok((
+        inliner.function,
+        inliner.shared.into_iter().map(|(source, array)| (array, source)).collect(),
+    ))
 }
 
 fn check_size(module: &Module, kernel: FuncId) -> Result<(), Diagnostic> {
@@ -54,7 +65,7 @@ fn check_size(module: &Module, kernel: FuncId) -> Result<(), Diagnostic> {
 
 struct Inliner<'a> {
     module: &'a Module,
-    computes: Computes,
+    stays: Stays<'a>,
     function: Function,
     block: Block,
     /// The array of each `alloc.shared`, which all copies of its function share.
@@ -192,7 +203,9 @@ impl<'a> Inliner<'a> {
             }
             (Opcode::Call, Target::Func(callee))
                 if let Some(op) = self.module[callee].defines
-                    && declared.is_some_and(|ty| (self.computes)(op, ty)) =>
+                    && let operands =
+                        Vec::from_iter(args.iter().map(|&arg| self.function.ty(arg)))
+                    && declared.is_some_and(|ty| (self.stays)(op, &operands, ty)) =>
             {
                 Inst::compute(op, declared?, args)
             }

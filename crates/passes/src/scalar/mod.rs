@@ -26,7 +26,7 @@ pub(crate) use dead_code::remove_dead_code;
 pub(crate) use hoist::hoist_invariants;
 pub(crate) use if_convert::convert_branches;
 pub(crate) use indices::narrow_indices;
-pub(crate) use inline::inline;
+pub(crate) use inline::{ArraySources, inline};
 pub(crate) use irreducible::make_reducible;
 pub(crate) use normal_form::{normalise, simplify_loops};
 pub(crate) use number_values::number_values;

@@ -11,7 +11,9 @@ use brilgpu_ir::{Opcode, Space};
 
 pub(crate) fn infer_spaces(function: &mut Function) {
     let cfg = Cfg::new(function);
-    cast_params(function, &cfg);
+    if function.is_kernel {
+        cast_params(function, &cfg);
+    }
     let origins = Origins::new(function, &cfg);
     for value in
         cfg.order().iter().flat_map(|&block| function.definitions(block)).collect::<Vec<_>>()

@@ -12,6 +12,8 @@ use rustc_hash::FxHashMap;
 pub struct Function {
     pub params: Vec<Value>,
     pub entry: Block,
+    /// Otherwise its callers may pass pointers into any memory.
+    pub(crate) is_kernel: bool,
     pub(crate) interleaved: FxHashMap<Array, Interleaving>,
     insts: PrimaryMap<Value, Inst>,
     blocks: PrimaryMap<Block, BlockData>,
@@ -26,7 +28,7 @@ impl Function {
         let params = params.into_iter().enumerate().map(param).collect();
         let entry = blocks.push(BlockData::default());
         let (interleaved, floating) = Default::default();
-        Self { params, entry, interleaved, insts, blocks, floating, variables: 0 }
+        Self { params, entry, is_kernel: true, interleaved, insts, blocks, floating, variables: 0 }
     }
 
     pub(crate) fn add_kernel_param(&mut self, ty: Type) -> Value {
@@ -91,8 +93,12 @@ impl Function {
         Cfg::new(self).insts(self).filter_map(|(_, value)| self[value].opcode()).any(is_subgroup)
     }
 
+    pub fn has(&self, code: Opcode) -> bool {
+        Cfg::new(self).insts(self).any(|(_, value)| self[value].is(code))
+    }
+
     pub fn makes_pointers_of_integers(&self) -> bool {
-        Cfg::new(self).insts(self).any(|(_, value)| self[value].is(Opcode::Inttoptr))
+        self.has(Opcode::Inttoptr)
     }
 
     pub(super) fn float(&mut self, kind: Kind, ty: Type) -> Value {

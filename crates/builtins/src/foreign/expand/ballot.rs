@@ -1,6 +1,6 @@
 //! Sets of lanes. OpenCL C keeps one in a `uint4`, of which our subgroups need the first two words.
 
-use super::collective::{Team, active_lanes};
+use super::collective::{Team, exchange_mask};
 use super::position::subgroup_members;
 use super::subgroup::in_subgroup;
 use super::{is_true, low_bits};
@@ -53,9 +53,10 @@ pub fn lane_mask(callee: &Callee, comparison: Opcode) -> Option<Builtin> {
 pub fn ballot(callee: &Callee) -> Option<Builtin> {
     let (team, &[vote]) = Team::of(callee)? else { return None };
     require(callee.is_truth(vote) && callee.result? == SET)?;
-    Some(in_subgroup(team, |b, args| {
-        let (vote, active) = (is_true(b, &args[0].parts[0]), active_lanes(b));
-        let mask = b.op(Opcode::SubgroupBallot, [&vote, &active]);
+    let voters = exchange_mask(callee);
+    Some(in_subgroup(team, move |b, args| {
+        let (vote, voters) = (is_true(b, &args[0].parts[0]), voters(b));
+        let mask = b.op(Opcode::SubgroupBallot, [&vote].into_iter().chain(&voters));
         Ok(to_words(b, &mask))
     }))
 }

@@ -55,6 +55,12 @@ impl Team {
     }
 }
 
+/// The mask for a ballot or a shuffle, which only the canonical form has for a whole subgroup.
+pub fn exchange_mask(callee: &Callee) -> impl Fn(&mut Builder) -> Option<Operand> + use<> {
+    let is_whole = ["GroupBallot", "GroupShuffle"].contains(&callee.name.stem.as_str());
+    move |b| (!is_whole).then(|| active_lanes(b))
+}
+
 pub fn active_lanes(b: &mut Builder) -> Operand {
     b.op(Opcode::SubgroupActive, [])
 }

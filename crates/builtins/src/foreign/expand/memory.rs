@@ -177,7 +177,8 @@ pub fn try_space(callee: &Callee) -> Option<Builtin> {
         let belongs = b.op(Op::new(Opcode::InSpace, Variant::Space(space)), [pointer]);
         let null = b.reinterpret(&zero, pointer.ty);
         let chosen = b.op(Opcode::Select, [&belongs, pointer, &null]);
-        Ok(vec![b.reinterpret(&chosen, result)])
+        // Constant data counts as global, but no `ptr.global` may point to it.
+        Ok(vec![if space == Space::Global { chosen } else { b.reinterpret(&chosen, result) }])
     }))
 }
 

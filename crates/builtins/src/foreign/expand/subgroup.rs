@@ -1,6 +1,6 @@
 //! Exchanges among those lanes of a subgroup that reach the call.
 
-use super::collective::{Team, active_lanes};
+use super::collective::{Team, active_lanes, exchange_mask};
 use super::fold;
 use crate::foreign::callee::{Callee, Lanes, require};
 use crate::foreign::{Argument, Builtin};
@@ -30,14 +30,16 @@ fn read_lane(b: &mut Builder, value: &Argument, lane: &Operand, active: &Operand
 pub fn shuffle(callee: &Callee, code: Opcode) -> Option<Builtin> {
     let (team, &[value, given]) = Team::of(callee)? else { return None };
     require(callee.result? == value && given.is_integer())?;
+    let mask = exchange_mask(callee);
     Some(in_subgroup(team, move |b, args| {
         let mut lane = word(b, &args[1]);
         if code != Opcode::Id {
             let own = own_lane(b);
             lane = b.op(code, [&own, &lane]);
         }
-        let active = active_lanes(b);
-        Ok(read_lane(b, &args[0], &lane, &active))
+        let mask = mask(b);
+        let read = |part| b.op(Opcode::SubgroupShuffle, [part, &lane].into_iter().chain(&mask));
+        Ok(args[0].parts.iter().map(read).collect())
     }))
 }
 

@@ -155,6 +155,15 @@ fn saturating(b: &mut Builder, op: BinaryOp, x: &[Integer], signed: bool) -> Int
 /// Shifts a high and a low half as one, and keeps the half that the bits move into.
 fn funnel(b: &mut Builder, direction: BinaryOp, x: &[Integer]) -> Integer {
     let width = x[0].width;
+    if x[0].is_native() && x[0].limbs == x[1].limbs {
+        let zero = b.int(x[2].low().ty, 0);
+        let up = if direction == Shl {
+            x[2].low().clone()
+        } else {
+            b.op(Opcode::Sub, [&zero, x[2].low()])
+        };
+        return Integer::of(b.op(Opcode::Rotate, [x[0].low(), &up]));
+    }
     let count = match width.is_power_of_two() {
         true => x[2].with(b, BinaryOp::And, i64::from(width) - 1),
         false => x[2].with(b, URem, width.into()),
@@ -162,9 +171,6 @@ fn funnel(b: &mut Builder, direction: BinaryOp, x: &[Integer]) -> Integer {
     let rest = Integer::constant(b, width, width.into()).apply(b, Sub, &count);
     let (up, down, unmoved) =
         if direction == Shl { (&count, &rest, &x[0]) } else { (&rest, &count, &x[1]) };
-    if x[0].is_native() && x[0].limbs == x[1].limbs {
-        return Integer::of(b.op(Opcode::Rotate, [x[0].low(), up.low()]));
-    }
     let (high, low) = (x[0].apply(b, Shl, up), x[1].apply(b, LShr, down));
     let (joined, is_zero) = (high.apply(b, Or, &low), count.compare_with(b, Eq, 0));
     Integer::select(b, &is_zero, unmoved, &joined)

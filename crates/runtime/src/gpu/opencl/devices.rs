@@ -127,6 +127,7 @@ impl Device {
         let orders =
             ATOMIC_ORDERS_AND_DEVICE_SCOPE | if is_cpu { 0 } else { ATOMIC_SCOPE_ALL_DEVICES };
         Features {
+            keeps_builtins: false,
             float64: self.lists(EXTENSIONS, &["cl_khr_fp64"]),
             atomics64: self.lists(EXTENSIONS, &atomics64),
             generic_pointers: optional(GENERIC_ADDRESS_SPACE_SUPPORT, 1),
