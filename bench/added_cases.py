@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 from cases import LINE, SQUARE
-from launch_files import Array, Buffer, Case, groups, output
+from launch_files import Array, Buffer, Case, groups, output, size
 from numpy import float32 as f32
 from numpy import int32 as i32
 from numpy import uint8 as u8
@@ -14,13 +14,13 @@ from numpy.random import Generator
 
 
 def bitonic_sort(rng: Generator) -> Case:
-    keys = rng.integers(0, 2**32, (768, 512), u32)
+    keys = rng.integers(0, 2**32, (size(768, 4), 512), u32)
     buffers = [Buffer("keys", keys), output("sorted", np.sort(keys), u32)]
     return Case((len(keys), 1, 1), LINE, [*buffers], 0)
 
 
 def alignment(rng: Generator) -> Case:
-    pairs, length, letters, gap = 2000, 64, 20, 4
+    pairs, length, letters, gap = size(2000, 12), 64, 20, 4
     first, second = rng.integers(0, letters, (2, pairs, length), u8)
     substitution = rng.integers(-4, 3, (letters, letters), i32)
     np.fill_diagonal(substitution, 6)
@@ -41,7 +41,7 @@ def alignment(rng: Generator) -> Case:
 
 def bfs(rng: Generator) -> Case:
     """The busiest level of a search of a random graph."""
-    vertices, unreached = 1_000_003, np.iinfo(i32).max
+    vertices, unreached = size(1_000_003, 30_003), np.iinfo(i32).max
     degrees = rng.geometric(1 / 8, vertices)
     edge_start = np.append(0, degrees.cumsum()).astype(i32)
     edges = rng.integers(0, vertices, edge_start[-1], i32)
@@ -67,7 +67,7 @@ def bfs(rng: Generator) -> Case:
 
 
 def sha256(rng: Generator) -> Case:
-    n, blocks, length = 150_001, 2, 100
+    n, blocks, length = size(150_001, 501), 2, 100
     padded = np.zeros((n, 64 * blocks), u8)
     padded[:, :length] = rng.integers(0, 256, (n, length), u8)
     padded[:, length] = 0x80
@@ -106,7 +106,7 @@ def nearest_hits(
 
 
 def raytrace(rng: Generator) -> Case:
-    width, height, count = 500, 375, 32
+    width, height, count = size(500, 60), size(375, 45), 32
     light, sky = np.array([0.48, 0.6, -0.64]), np.array([0.5, 0.7, 1])
     spheres = rng.uniform((-6, -4, 7, 0.5), (6, 4, 14, 1.3), (count, 4)).astype(f32)
     colours = rng.random((count, 4), f32)
@@ -138,7 +138,7 @@ def raytrace(rng: Generator) -> Case:
 
 
 def sobel(rng: Generator) -> Case:
-    width, height = 1920, 1080
+    width, height = size(1920, 192), size(1080, 108)
     image = rng.integers(0, 256, (height, width, 4), u8)
     grey = (image[..., :3] @ np.array([77, 150, 29], i32)) >> 8
     down = grey[:-2] + 2 * grey[1:-1] + grey[2:]
@@ -154,7 +154,7 @@ def sobel(rng: Generator) -> Case:
 
 
 def fft(rng: Generator) -> Case:
-    signal = rng.standard_normal((2048, 2 * 512), f32)
+    signal = rng.standard_normal((size(2048, 8), 2 * 512), f32)
     spectrum = np.fft.fft(signal.astype(float).view(complex)).view(float)
     buffers = [Buffer("signal", signal), output("spectrum", spectrum)]
     return Case((len(signal), 1, 1), LINE, [*buffers], 1e-5)
@@ -162,7 +162,7 @@ def fft(rng: Generator) -> Case:
 
 def lennard_jones(rng: Generator) -> Case:
     """Atoms near the sites of a cubic lattice. Each lists the 124 sites around it."""
-    side, cutoff_squared = 42, 2.5**2
+    side, cutoff_squared = size(42, 10), 2.5**2
     sites = np.indices((side,) * 3).reshape(3, -1)
     n = sites.shape[1]
     position = 1.1 * sites + rng.uniform(-0.1, 0.1, sites.shape)
@@ -188,7 +188,7 @@ def lennard_jones(rng: Generator) -> Case:
 
 
 def kmeans(rng: Generator) -> Case:
-    n, clusters, features = 100_003, 32, 20
+    n, clusters, features = size(100_003, 503), 32, 20
     # Small whole numbers make every distance exact, and so the labels too.
     points = rng.integers(0, 256, (n, features)).astype(f32)
     centroids = rng.choice(points, clusters, replace=False).astype(float)
@@ -203,7 +203,7 @@ def kmeans(rng: Generator) -> Case:
 
 
 def binary_search(rng: Generator) -> Case:
-    key_count, n = 1_000_003, 250_007
+    key_count, n = size(1_000_003, 100_003), size(250_007, 10_007)
     keys = rng.integers(1, 4, key_count).cumsum().astype(i32)
     queries = rng.integers(0, keys[-1], n, i32)
     place = np.searchsorted(keys, queries)

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from launch_files import Array, Buffer, Case, Local, groups, output
+from launch_files import Array, Buffer, Case, Local, groups, output, size
 from numpy import float32 as f32
 from numpy import int32 as i32
 from numpy.random import Generator
@@ -13,7 +13,7 @@ SQUARE = (16, 16, 1)
 
 
 def saxpy(rng: Generator) -> Case:
-    n = 12_000_003
+    n = size(12_000_003, 100_003)
     x, y = rng.random(n, f32), rng.random(n, f32)
     return Case(
         (groups(n, 256), 1, 1),
@@ -35,19 +35,19 @@ def sgemm(rng: Generator, m: int, n: int, k: int, tile: int = 16) -> Case:
 
 
 def sgemm_naive(rng: Generator) -> Case:
-    return sgemm(rng, 700, 750, 650)
+    return sgemm(rng, size(700, 70), size(750, 75), size(650, 65))
 
 
 def sgemm_tiled(rng: Generator) -> Case:
-    return sgemm(rng, 704, 768, 640)
+    return sgemm(rng, size(704, 64), size(768, 80), size(640, 64))
 
 
 def sgemm_blocked(rng: Generator) -> Case:
-    return sgemm(rng, 1024, 1152, 640, tile=64)
+    return sgemm(rng, size(1024, 128), size(1152, 64), size(640, 64), tile=64)
 
 
 def reduce(rng: Generator) -> Case:
-    n = 8_000_003
+    n = size(8_000_003, 20_003)
     x = rng.random(n, f32)
     sums = np.add.reduceat(x.astype(float), np.arange(0, n, 256))
     return Case(
@@ -59,7 +59,7 @@ def reduce(rng: Generator) -> Case:
 
 
 def scan(rng: Generator) -> Case:
-    x = rng.integers(-1000, 1000, (16384, 256), i32)
+    x = rng.integers(-1000, 1000, (size(16384, 64), 256), i32)
     prefix = x.cumsum(axis=1)
     return Case(
         (len(x), 1, 1),
@@ -75,7 +75,7 @@ def scan(rng: Generator) -> Case:
 
 
 def transpose(rng: Generator) -> Case:
-    width, height = 3200, 2400
+    width, height = size(3200, 320), size(2400, 240)
     src = rng.random((height, width), f32)
     return Case(
         (width // 16, height // 16, 1),
@@ -86,7 +86,7 @@ def transpose(rng: Generator) -> Case:
 
 
 def stencil(rng: Generator) -> Case:
-    width, height, rate = 3500, 2500, f32(0.2)
+    width, height, rate = size(3500, 250), size(2500, 200), f32(0.2)
     src = rng.random((height, width), f32)
     p = np.pad(src.astype(float), 1, "edge")
     dst = src + rate * (
@@ -101,7 +101,7 @@ def stencil(rng: Generator) -> Case:
 
 
 def conv2d(rng: Generator) -> Case:
-    width, height, radius = 1920, 1080, 3
+    width, height, radius = size(1920, 96), size(1080, 54), 3
     src = rng.random((height, width), f32)
     weights = rng.standard_normal((2 * radius + 1, 2 * radius + 1), f32)
     padded = np.pad(src.astype(float), radius, "edge")
@@ -118,8 +118,8 @@ def conv2d(rng: Generator) -> Case:
 
 
 def mandelbrot(rng: Generator) -> Case:
-    width, height, limit = 1536, 1280, 256
-    left, top, step = -2.125, -1.25, 1 / 512
+    width, height, limit = size(1536, 96), size(1280, 80), 256
+    left, top, step = -2.125, -1.25, 3 / width
     c = (
         left + step * np.arange(width) + 1j * (top + step * np.arange(height))[:, None]
     ).ravel()
@@ -141,7 +141,7 @@ def mandelbrot(rng: Generator) -> Case:
 
 
 def nbody(rng: Generator) -> Case:
-    n, softening = 8192, f32(0.01)
+    n, softening = size(8192, 512), f32(0.01)
     bodies = rng.random((n, 4), f32)
     position, mass = bodies[:, :3].T.astype(float), bodies[:, 3]
     acceleration = np.zeros((n, 4))
@@ -156,7 +156,7 @@ def nbody(rng: Generator) -> Case:
 
 
 def black_scholes(rng: Generator) -> Case:
-    n, rate, volatility = 4_000_003, 0.03, 0.25
+    n, rate, volatility = size(4_000_003, 20_003), 0.03, 0.25
     s, k = rng.uniform(20, 120, (2, n)).astype(f32)
     t = rng.uniform(0.25, 5, n).astype(f32)
 
@@ -178,14 +178,14 @@ def black_scholes(rng: Generator) -> Case:
 
 
 def histogram(rng: Generator) -> Case:
-    n = 16_000_003
+    n = size(16_000_003, 100_003)
     data = (128 + 40 * rng.standard_normal(n, f32)).clip(0, 255).astype(np.uint8)
     bins = output("bins", np.bincount(data, minlength=256), np.uint32)
-    return Case((1000, 1, 1), LINE, [Buffer("data", data), bins, i32(n)], 0)
+    return Case((size(1000, 10), 1, 1), LINE, [Buffer("data", data), bins, i32(n)], 0)
 
 
 def spmv(rng: Generator) -> Case:
-    rows = 500_000
+    rows = size(500_000, 5000)
     lengths = rng.geometric(1 / 17, rows) - 1
     row_start = np.append(0, lengths.cumsum()).astype(i32)
     row = np.repeat(np.arange(rows), lengths)
@@ -207,7 +207,7 @@ def spmv(rng: Generator) -> Case:
 
 
 def softmax(rng: Generator) -> Case:
-    rows, columns = 4096, 2000
+    rows, columns = size(4096, 24), 2000
     x = 3 * rng.standard_normal((rows, columns), f32)
     e = np.exp(x, dtype=float)
     y = e / e.sum(axis=1, keepdims=True)
@@ -220,7 +220,7 @@ def softmax(rng: Generator) -> Case:
 
 
 def rms_norm(rng: Generator) -> Case:
-    rows, columns, epsilon = 4099, 2000, f32(1e-5)
+    rows, columns, epsilon = size(4099, 27), 2000, f32(1e-5)
     x, weights = rng.standard_normal((rows, columns), f32), rng.random(columns, f32)
     mean_square = np.square(x, dtype=float).mean(axis=1, keepdims=True)
     y = x / np.sqrt(mean_square + epsilon) * weights
@@ -234,10 +234,10 @@ def rms_norm(rng: Generator) -> Case:
 
 
 def distance(rng: Generator) -> Case:
-    quads = 1_500_003
+    quads = size(1_500_003, 15_003)
     a, b = rng.integers(-(10**9), 10**9, (2, quads, 4), i32)
     buffers = [Buffer("a", a), Buffer("b", b), output("out", abs(a - b), i32)]
-    return Case((1000, 1, 1), LINE, [*buffers, i32(quads)], 0)
+    return Case((size(1000, 10), 1, 1), LINE, [*buffers, i32(quads)], 0)
 
 
 CASES = [

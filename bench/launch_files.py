@@ -64,6 +64,19 @@ class Case:
     tolerance: float  # relative L2 error of each output; integers must be exact
 
 
+@dataclass
+class Sizes:
+    """Small ones are for interpreters."""
+
+    are_small: bool = False
+
+    def __call__(self, full: int, small: int) -> int:
+        return small if self.are_small else full
+
+
+size = Sizes()
+
+
 def groups(items: int, per_group: int) -> int:
     return -(-items // per_group)
 

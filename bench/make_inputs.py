@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from added_cases import ADDED_CASES
 from cases import CASES
-from launch_files import write_case
+from launch_files import size, write_case
 from sources import SOURCES
 
 
@@ -18,7 +18,9 @@ def main() -> None:
         action="store_true",
         help="launch SOURCE.json, which `brilgpu convert` made of each SOURCE",
     )
+    parser.add_argument("--small", action="store_true", help="sizes for an interpreter")
     options = parser.parse_args()
+    size.are_small = options.small
     for make in [*CASES, *ADDED_CASES]:
         written = SOURCES["opencl"] + SOURCES["cuda"]
         sources = [source for source in written if source.stem == make.__name__]

@@ -12,6 +12,7 @@ source tools/environment.sh
 source tools/together.sh
 brilgpu=target/release/brilgpu
 inputs=target/bench-inputs
+small_inputs=$inputs/small
 
 run_tests() {
     : "${BRIL_CORPUS:?set it to a checkout of Bril}"
@@ -44,9 +45,10 @@ check_float_maths() {
 }
 
 prepare() {
-    cargo build --locked --release --package brilgpu
+    cargo build --locked --release --package brilgpu --bins --examples
     trap 'rm -rf "$inputs"' EXIT
     python bench/make_inputs.py "$inputs"
+    python bench/make_inputs.py "$small_inputs" --small
     python bench/make_compiled.py ptx "$inputs"
     python bench/make_compiled.py spirv "$inputs"
 }
@@ -79,6 +81,7 @@ check_gpu_back_ends() {
     for ptx in "$inputs"/*/*.ptx; do
         "$brilgpu" build "$ptx" --target amdgpu --arch gfx942 -o target/from-ptx.hsaco
     done
+    python bench/run.py target/release/examples/hsail_launcher "$small_inputs"
     suite piglit --device opencl --every 10
 }
 

@@ -1,12 +1,13 @@
 //! From files to a checked module. The texts are kept, so that messages can quote them.
 
-use crate::options::{Input, InputOptions, MessageFormat};
+use crate::cli::options::{Input, InputOptions, MessageFormat};
 use brilgpu_cache::Cache;
 use brilgpu_import::clang::{self, Language};
 use brilgpu_import::spirv::{self, SpecConstants};
 use brilgpu_ir::ast::{Import, Program};
 use brilgpu_ir::{Diagnostic, Loader, Module};
-use brilgpu_syntax::Form;
+use brilgpu_llvm::Llvm;
+use brilgpu_syntax::{Form, Positions};
 use clap::ValueEnum;
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -25,6 +26,8 @@ pub struct Sources {
     /// Those of the command line, after any of a launch file's.
     pub clang_options: Vec<String>,
     spec_constants: SpecConstants,
+    /// If it is there, each stage on the way to a module is added: a file name, and its text.
+    pub stages: Option<Vec<(String, String)>>,
     /// By the name that positions use.
     texts: HashMap<String, String>,
     /// The path by which each file was first reached, by its real path.
@@ -37,7 +40,16 @@ impl Sources {
             (options.clang_options(), HashMap::new(), HashMap::new());
         let cache = Cache::from_environment();
         let spec_constants = SpecConstants::new(options.spec_const.clone());
-        Self { options, message_format, cache, clang_options, spec_constants, texts, first_paths }
+        Self {
+            options,
+            message_format,
+            cache,
+            clang_options,
+            spec_constants,
+            stages: None,
+            texts,
+            first_paths,
+        }
     }
 
     /// The text of a file that a position names. It may be one that only Clang has read.
@@ -67,6 +79,13 @@ impl Sources {
             ),
             Input::Spirv => {
                 let bytes = read(path).map_err(|error| vec![error])?;
+                if let Some(stages) = &mut self.stages {
+                    stages.extend(
+                        spirv::to_llvm(&bytes, &mut self.spec_constants)
+                            .ok()
+                            .map(|text| (stage_of(path), text)),
+                    );
+                }
                 spirv::import(&bytes, &name_of(path), &mut self.spec_constants)
             }
             Input::Ptx => {
@@ -81,11 +100,15 @@ impl Sources {
         brilgpu_syntax::read(form, text, Some(name.into()))
     }
 
-    fn compile(&self, path: &Path, language: Language) -> Result<Program, Errors> {
+    fn compile(&mut self, path: &Path, language: Language) -> Result<Program, Errors> {
         let compiled = clang::compile(path, language, &self.clang_options, &self.cache)
             .map_err(|error| vec![error])?;
         if !compiled.warnings.is_empty() {
-            crate::report::warn(&compiled.warnings, self.message_format);
+            crate::cli::report::warn(&compiled.warnings, self.message_format);
+        }
+        if let Some(stages) = &mut self.stages {
+            let text = Llvm::get().and_then(|llvm| llvm.disassemble(&compiled.bitcode));
+            stages.extend(text.ok().map(|text| (stage_of(path), text)));
         }
         brilgpu_import::llvm::import(&compiled.bitcode, &name_of(path))
     }
@@ -122,11 +145,16 @@ impl Sources {
 
     /// Links, checks, and adds what the module uses of the device library.
     pub fn finish(&mut self, programs: Vec<(String, Program)>) -> Result<Module, Errors> {
-        let mut module = brilgpu_ir::check(&self.link(programs)?)?;
+        let program = self.link(programs)?;
+        if let Some(stages) = &mut self.stages {
+            let text = brilgpu_syntax::write(Form::Text, &program, Positions::Stated);
+            stages.extend(text.ok().map(|text| ("module.bril".to_owned(), text)));
+        }
+        let mut module = brilgpu_ir::check(&program)?;
         if !self.options.device_lib.is_empty() {
             let libraries = self.read_as(&self.options.device_lib.clone(), None)?;
             for warning in brilgpu_builtins::replace(&mut module, libraries, self)? {
-                crate::report::warn(&warning, self.message_format);
+                crate::cli::report::warn(&warning, self.message_format);
             }
         }
         Ok(brilgpu_builtins::link(module))
@@ -178,6 +206,10 @@ impl Loader for Sources {
     fn load(&mut self, file: &str) -> Result<Program, Errors> {
         self.parse(Path::new(file), None)
     }
+}
+
+fn stage_of(path: &Path) -> String {
+    format!("{}.ll", path.file_name().unwrap_or_default().display())
 }
 
 fn is_standard_input(path: &Path) -> bool {

@@ -1,6 +1,7 @@
 //! The GPUs that there is a back end for.
 
-use crate::{Symbols, amdgpu, gpu, nvptx, spirv};
+use crate::info::Info;
+use crate::{Symbols, amdgpu, gpu, hsail, nvptx, spirv};
 use brilgpu_ir::{Diagnostic, Limits, Module, Primitive, Vendor};
 use brilgpu_llvm as llvm;
 use brilgpu_passes::gpu::{Family, Gpu, ItemProgram, Launcher};
@@ -10,16 +11,19 @@ pub enum Architecture {
     Nvidia(nvptx::Arch),
     Amd(amdgpu::Arch),
     Spirv(spirv::Features),
+    Hsa(hsail::Arch),
 }
 
 /// What a back end writes.
 pub enum Code {
-    /// LLVM IR, for [`gpu::OPTIONS`]. It becomes PTX, or an object that is yet to be linked.
+    /// LLVM IR, for [`gpu::options`]. It becomes PTX, or an object that is yet to be linked.
     Llvm {
         text: String,
         target: llvm::Target,
     },
     Spirv(Vec<u8>),
+    /// It holds its information, which it alone can complete.
+    Hsail(String, Info),
 }
 
 impl Architecture {
@@ -29,7 +33,7 @@ impl Architecture {
     pub fn vendor(&self) -> Vendor {
         match self {
             Self::Nvidia(_) => Vendor::Nvidia,
-            Self::Amd(_) => Vendor::Amd,
+            Self::Amd(_) | Self::Hsa(_) => Vendor::Amd,
             Self::Spirv(_) => Vendor::Intel,
         }
     }
@@ -38,6 +42,7 @@ impl Architecture {
         match self {
             Self::Nvidia(_) => nvptx::WARP,
             Self::Amd(arch) => arch.wave(),
+            Self::Hsa(arch) => arch.wave,
             Self::Spirv(features) => features.default_subgroup_size(),
         }
     }
@@ -48,6 +53,7 @@ impl Architecture {
             Self::Nvidia(_) => (48 << 10, nvptx::MAX_PRIVATE_BYTES),
             Self::Amd(arch) => (arch.shared_bytes(), amdgpu::MAX_PRIVATE_BYTES),
             Self::Spirv(_) => (spirv::MAX_SHARED_BYTES, spirv::MAX_PRIVATE_BYTES),
+            Self::Hsa(_) => return Limits::host(1, self.default_subgroup_size()),
         };
         Limits {
             max_shared_bytes,
@@ -62,6 +68,7 @@ impl Architecture {
             Self::Nvidia(_) => nvptx::lacks(primitive),
             Self::Amd(_) => amdgpu::lacks(primitive),
             Self::Spirv(features) => features.lacks(primitive),
+            Self::Hsa(_) => hsail::lacks(primitive),
         }
     }
 
@@ -79,6 +86,13 @@ impl Architecture {
             Self::Spirv(features) => {
                 (Family::OpenCl, features.wave_for(subgroup_size)?, features.computes())
             }
+            Self::Hsa(arch) if subgroup_size > arch.wave => {
+                return Err(format!(
+                    "it needs subgroups of {subgroup_size} lanes, and a wavefront has {}",
+                    arch.wave
+                ));
+            }
+            Self::Hsa(arch) => (Family::Hsa, arch.wave, hsail::computes as _),
         };
         Ok(Gpu { family, wave, launcher, computes })
     }
@@ -94,6 +108,11 @@ impl Architecture {
             Self::Amd(arch) => through_llvm(arch),
             Self::Spirv(features) => {
                 Code::Spirv(spirv::write(module, &symbols, kernels, features)?)
+            }
+            Self::Hsa(_) => {
+                let (text, info) =
+                    hsail::write(module, &symbols, kernels, Info::built(module, kernels))?;
+                Code::Hsail(text, info)
             }
         })
     }

@@ -11,6 +11,8 @@ mod architecture;
 pub mod cpu;
 pub mod gpu;
 pub mod host;
+pub mod hsail;
+pub mod info;
 pub mod llvm;
 mod lower;
 pub mod nvptx;

@@ -5,6 +5,28 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The source name of a C++ function, such as `ns::reduce<float>`, if the symbol is mangled.
 pub fn plain_name(symbol: &str) -> Option<String> {
+    let name = demangled(symbol, DemangleOptions::new().no_params())?;
+    // SYCL names a kernel after the type that the program gave for it.
+    let name = name.strip_prefix("typeinfo name for ").unwrap_or(&name);
+    Some(name.replace("(anonymous namespace)::", ""))
+}
+
+/// The types of a C++ function's parameters.
+pub(crate) fn parameter_types(symbol: &str) -> Option<Vec<String>> {
+    let (name, whole) = (
+        demangled(symbol, DemangleOptions::new().no_params())?,
+        demangled(symbol, DemangleOptions::new())?,
+    );
+    let mut depth = 0;
+    let ends_a_type = |c: char| {
+        depth += i32::from("(<[".contains(c)) - i32::from(")>]".contains(c));
+        c == ',' && depth == 0
+    };
+    let list = whole.strip_prefix(&name)?.strip_prefix('(')?.strip_suffix(')')?;
+    Some(list.split(ends_a_type).map(|ty| ty.trim().to_owned()).collect())
+}
+
+fn demangled(symbol: &str, options: DemangleOptions) -> Option<String> {
     // Substitutions can make a name exponentially longer than its symbol.
     struct Bounded(String);
     impl std::fmt::Write for Bounded {
@@ -15,12 +37,8 @@ pub fn plain_name(symbol: &str) -> Option<String> {
     }
     let parsed = Symbol::new(Some(symbol).filter(|symbol| symbol.starts_with("_Z"))?).ok()?;
     let mut name = Bounded(String::new());
-    parsed
-        .structured_demangle(&mut name, &DemangleOptions::new().no_params().no_return_type())
-        .ok()?;
-    // SYCL names a kernel after the type that the program gave for it.
-    let name = name.0.strip_prefix("typeinfo name for ").unwrap_or(&name.0);
-    Some(name.replace("(anonymous namespace)::", ""))
+    parsed.structured_demangle(&mut name, &options.no_return_type()).ok()?;
+    Some(name.0)
 }
 
 /// A name that Bril's text form can spell, as near to `name` as may be.

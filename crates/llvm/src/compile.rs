@@ -54,6 +54,10 @@ impl Llvm {
         ParsedModule::parse(&self.api, text.as_bytes())?.verify()
     }
 
+    pub fn disassemble(&self, bitcode: &[u8]) -> Result<String, Error> {
+        Ok(ParsedModule::parse(&self.api, bitcode)?.print())
+    }
+
     pub fn bitcode(&self, text: &str) -> Result<Vec<u8>, Error> {
         let (api, parsed) = (&self.api, ParsedModule::parse(&self.api, text.as_bytes())?);
         parsed.verify()?;

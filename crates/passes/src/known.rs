@@ -11,10 +11,21 @@ pub const COUNT_LIMIT: u64 = 1 << 30;
 /// The widest access that a GPU makes at once.
 pub const WIDE_ALIGN: u64 = 16;
 
+/// How much to optimise.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Level {
+    O0,
+    O1,
+    O2,
+    #[default]
+    O3,
+}
+
 /// The code is right for every launch of which all this is true.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Known {
     pub vendor: Vendor,
+    pub level: Level,
     pub group_size: Option<[u64; 3]>,
     pub subgroup_size: Option<u64>,
     /// Parameters, by index, with their bits.
@@ -40,6 +51,7 @@ impl Known {
     pub fn only(vendor: Vendor) -> Self {
         Self {
             vendor,
+            level: Level::default(),
             group_size: None,
             subgroup_size: None,
             args: Vec::new(),

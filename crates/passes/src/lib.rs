@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+mod accesses;
 pub mod analysis;
 pub mod gpu;
 mod known;
@@ -17,9 +18,10 @@ pub mod ssa;
 mod stages;
 pub mod vector;
 
+pub use accesses::{Access, parameter_accesses};
 pub use gpu::compile_for_gpu;
-pub use known::{COUNT_LIMIT, Known, SMALL_BUFFER_BYTES, WIDE_ALIGN};
+pub use known::{COUNT_LIMIT, Known, Level, SMALL_BUFFER_BYTES, WIDE_ALIGN};
 pub use pipeline::compile_for_cpu;
 pub use report::{Finding, findings};
 pub use split::DONE;
-pub use stages::{VECTORISE, kernel_after, stage_names};
+pub use stages::{LAST_SCALAR_STAGE, VECTORISE, kernel_after, stage_names};

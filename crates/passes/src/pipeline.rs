@@ -4,7 +4,7 @@ use crate::analysis::{Aliases, Cfg, Loops};
 use crate::split::{self, Regions};
 use crate::ssa::{Block, Function, Kind, verify};
 use crate::vector::{self, GroupProgram, Machine};
-use crate::{Known, scalar};
+use crate::{Known, Level, scalar};
 use brilgpu_ir::{Diagnostic, FuncId, Module, Op, Opcode, Target, Type};
 
 const MAX_LOOP_DEPTH: usize = 64;
@@ -18,21 +18,22 @@ pub(crate) const NOTHING: Computes = |_, _| false;
 /// A step that keeps the kernel one scalar function.
 pub(crate) struct Pass {
     pub name: &'static str,
+    from: Level,
     run: fn(&mut Function),
 }
 
 /// What follows [`build`], for every target.
 pub(crate) const SCALAR_PASSES: &[Pass] = &[
-    Pass { name: "reducible", run: scalar::make_reducible },
-    Pass { name: "copies", run: scalar::expand_short_copies },
-    Pass { name: "unroll", run: scalar::unroll_array_loops },
-    Pass { name: "private-arrays", run: scalar::promote_private_arrays },
-    Pass { name: "if-convert", run: scalar::convert_branches },
-    Pass { name: "hoist", run: scalar::hoist_invariants },
-    Pass { name: "number-values", run: scalar::number_values },
-    Pass { name: "spaces", run: scalar::infer_spaces },
-    Pass { name: "fold", run: scalar::simplify },
-    Pass { name: "dead-code", run: scalar::remove_dead_code },
+    Pass { name: "reducible", from: Level::O0, run: scalar::make_reducible },
+    Pass { name: "copies", from: Level::O2, run: scalar::expand_short_copies },
+    Pass { name: "unroll", from: Level::O2, run: scalar::unroll_array_loops },
+    Pass { name: "private-arrays", from: Level::O2, run: scalar::promote_private_arrays },
+    Pass { name: "if-convert", from: Level::O2, run: scalar::convert_branches },
+    Pass { name: "hoist", from: Level::O2, run: scalar::hoist_invariants },
+    Pass { name: "number-values", from: Level::O1, run: scalar::number_values },
+    Pass { name: "spaces", from: Level::O0, run: scalar::infer_spaces },
+    Pass { name: "fold", from: Level::O0, run: scalar::simplify },
+    Pass { name: "dead-code", from: Level::O0, run: scalar::remove_dead_code },
 ];
 
 /// Compiles a kernel to run a group on one CPU thread. `known` must give both sizes.
@@ -77,7 +78,7 @@ pub(crate) fn optimise(
     passes: &[Pass],
 ) -> Result<Function, Diagnostic> {
     let mut function = build(module, kernel, known, computes)?;
-    for pass in passes {
+    for pass in passes.iter().filter(|pass| pass.from <= known.level) {
         (pass.run)(&mut function);
         check(&function, pass.name);
     }

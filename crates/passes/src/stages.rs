@@ -10,6 +10,7 @@ use brilgpu_ir::ast::{self, TypeName};
 use brilgpu_ir::{Diagnostic, FuncId, Module, Names, Opcode, Type, spell_constant};
 
 const FIRST: &str = "inline";
+pub const LAST_SCALAR_STAGE: &str = SCALAR_PASSES[SCALAR_PASSES.len() - 1].name;
 const SPLIT: &str = "split";
 /// The one stage that is only for reading, and that needs the launch's sizes.
 pub const VECTORISE: &str = "vectorise";

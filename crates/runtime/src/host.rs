@@ -8,8 +8,7 @@ use std::time::{Duration, Instant};
 
 pub struct Host {
     module: Arc<Module>,
-    device_name: Option<DeviceName>,
-    options: Options,
+    open_device: Box<dyn Fn() -> Result<Arc<dyn Device>, Fault> + Send>,
     opened: Option<Opened>,
     times: Option<BTreeMap<FuncId, KernelTime>>,
 }
@@ -29,13 +28,18 @@ pub struct KernelTime {
 
 impl Host {
     pub fn new(module: Arc<Module>, device_name: Option<DeviceName>, options: Options) -> Self {
-        Self { module, device_name, options, opened: None, times: None }
+        Self::opening(module, move || crate::open(device_name.as_ref(), &options))
     }
 
-    #[cfg(test)]
-    pub(crate) fn on(device: Arc<dyn Device>, module: Arc<Module>) -> Self {
-        let opened = Opened { program: device.clone().load(module.clone()).unwrap(), device };
-        Self { opened: Some(opened), ..Self::new(module, None, Options::default()) }
+    pub fn opening(
+        module: Arc<Module>,
+        open: impl Fn() -> Result<Arc<dyn Device>, Fault> + Send + 'static,
+    ) -> Self {
+        Self { module, open_device: Box::new(open), opened: None, times: None }
+    }
+
+    pub fn on(device: Arc<dyn Device>, module: Arc<Module>) -> Self {
+        Self::opening(module, move || Ok(device.clone()))
     }
 
     /// Runs `@main`, and returns how many instructions the host executed.
@@ -56,7 +60,7 @@ impl Host {
         let opened = match self.opened.take() {
             Some(opened) => opened,
             None => {
-                let device = crate::open(self.device_name.as_ref(), &self.options)?;
+                let device = (self.open_device)()?;
                 Opened { program: device.clone().load(self.module.clone())?, device }
             }
         };

@@ -5,6 +5,7 @@
 //! no source language. It is internal to brilgpu and has no stable API.
 
 mod allocations;
+mod brig;
 mod buffer;
 mod choice;
 pub mod cpu;
@@ -18,6 +19,7 @@ mod placed;
 mod reports;
 mod variants;
 
+pub use brig::assemble_hsail;
 pub use brilgpu_interp::{Fault, parse_value};
 pub use buffer::Buffer;
 pub use choice::{DeviceName, open};

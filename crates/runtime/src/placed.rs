@@ -105,6 +105,7 @@ impl Placed {
         let aligned = args().filter(is_buffer).filter(|(_, at)| at.is_multiple_of(WIDE_ALIGN));
         Known {
             vendor: self.device.vendor(),
+            level: Default::default(),
             group_size: Some(geometry.items),
             subgroup_size: kernel.subgroup_size.or(Some(self.device.limits().subgroup_size)),
             args: args().filter(|&(index, _)| kernel.params[index].specialized).collect(),

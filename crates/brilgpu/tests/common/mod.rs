@@ -30,7 +30,28 @@ pub struct Brilgpu {
 
 /// The command with these words as its first arguments, to be run in the repository's root.
 pub fn brilgpu(words: &str) -> Brilgpu {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_brilgpu"));
+    program(env!("CARGO_BIN_EXE_brilgpu").as_ref(), words)
+}
+
+/// As `brilgpu`, for one of the package's examples. It runs Cargo the first time.
+pub fn example(name: &str, words: &str) -> Brilgpu {
+    static BUILD: std::sync::Once = std::sync::Once::new();
+    BUILD.call_once(|| {
+        let build = "build --quiet --locked --workspace --examples".split(' ');
+        assert!(
+            Command::new(env!("CARGO"))
+                .args(build)
+                .current_dir(repository())
+                .status()
+                .unwrap()
+                .success()
+        );
+    });
+    program(&Path::new(env!("CARGO_BIN_EXE_brilgpu")).with_file_name("examples").join(name), words)
+}
+
+fn program(path: &Path, words: &str) -> Brilgpu {
+    let mut command = Command::new(path);
     command.args(words.split_whitespace()).current_dir(repository()).env("BRILGPU_DEVICE", "cpu");
     // A test of the cache gives it a folder of its own.
     command.env("BRILGPU_CACHE_DIR", "");

@@ -29,6 +29,7 @@ pub fn trials() -> Vec<Trial> {
             };
             trials.push(trial("", &["cpu --width 1", "cpu --width 8"]));
             trials.push(trial("opencl/", &["opencl"]).with_ignored_flag(true));
+            trials.push(trial("hsail/", &["hsail"]).with_ignored_flag(true));
             trials.push(trial("cuda/", CARDS).with_ignored_flag(true));
         }
     }

@@ -5,6 +5,7 @@
 mod common;
 
 mod arithmetic;
+mod hsail;
 mod program;
 mod round_trip;
 mod simulated;
@@ -30,6 +31,8 @@ fn main() -> ExitCode {
             trials.push(ignored("opencl", program::on_opencl));
             // It needs Linux, and runs Cargo.
             trials.push(ignored("cuda", simulated::on_cuda));
+            // It needs HSAILasm and gccbrig-11, and runs Cargo.
+            trials.push(ignored("hsail", hsail::run));
             let ways = round_trip::ways_for(&file);
             trials.extend(ways.map(|(way, runs)| trial(&format!("built-{way}/{name}"), runs)));
         }

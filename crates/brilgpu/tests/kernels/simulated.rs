@@ -1,6 +1,6 @@
 //! NVIDIA's code without a card: our PTX, imported again.
 
-use crate::common::{Brilgpu, Outcome, brilgpu, repository};
+use crate::common::{Brilgpu, Outcome, brilgpu, example, repository};
 use crate::program::directives;
 use std::path::Path;
 use std::process::Command;
@@ -20,6 +20,9 @@ static DRIVER_FOLDER: LazyLock<String> = LazyLock::new(|| {
 
 /// `brilgpu run` on a device, which if it is `cuda` is behind the stand-in for the driver.
 pub fn run_on(device: &str) -> Brilgpu {
+    if device == "hsail" {
+        return example("hsail_launcher", "run");
+    }
     let run = brilgpu("run --device").words(device);
     if device.starts_with("cuda") { run.env("LD_LIBRARY_PATH", &*DRIVER_FOLDER) } else { run }
 }

@@ -29,7 +29,7 @@ pub fn write(source: &str, features: &Features) -> Result<Vec<u8>, String> {
     let subgroup_size = kernel.subgroup_size.or(Some(features.default_subgroup_size()));
     let known = Known { subgroup_size, ..Known::only(architecture.vendor()) };
     let code = brilgpu_runtime::gpu::build(&module, &[(id, known)], &architecture, &Cache::off());
-    code.map_err(|fault| fault.to_string())
+    code.map(|built| built.code).map_err(|fault| fault.to_string())
 }
 
 fn kernel(body: &str) -> String {
@@ -58,7 +58,7 @@ fn what_a_device_lacks_is_refused_at_its_line() {
 fn the_version_is_the_lowest_that_will_do() {
     for (body, minor) in [
         ("(barrier) (atomic.add.seq_cst q 1)", 0),
-        ("(subgroup.barrier)", 1),
+        ("(subgroup.barrier)", 3),
         ("(set! (at q) (subgroup.ballot true))", 3),
     ] {
         assert_eq!(write(&kernel(body), &Features::intel()).unwrap()[4..8], [0, minor, 1, 0]);

@@ -16,6 +16,7 @@ use crate::Symbols;
 use brilgpu_ir::opcode::Scope;
 use brilgpu_ir::{Module, Op, Opcode, Type};
 use brilgpu_llvm::{self as llvm, CompileOptions, FunctionBuilder, SyncScope, Value, Vectorizers};
+use brilgpu_passes::Level;
 use brilgpu_passes::gpu::ItemProgram;
 
 /// NVPTX and AMDGPU number these alike.
@@ -24,12 +25,15 @@ pub(crate) mod space {
     pub const SHARED: u32 = 3;
 }
 
-pub const OPTIONS: CompileOptions = CompileOptions {
-    passes: "function(infer-address-spaces),default<O3>",
-    verify: true,
-    vectorizers: Vectorizers::Pipeline,
-    unroll_loops: true,
-};
+pub fn options(level: Level) -> CompileOptions<'static> {
+    let passes = match level {
+        Level::O0 => "function(infer-address-spaces)",
+        Level::O1 => "function(infer-address-spaces),default<O1>",
+        Level::O2 => "function(infer-address-spaces),default<O2>",
+        Level::O3 => "function(infer-address-spaces),default<O3>",
+    };
+    CompileOptions { passes, verify: true, vectorizers: Vectorizers::Pipeline, unroll_loops: true }
+}
 
 /// What differs between the vendors.
 pub(crate) trait Isa {

@@ -12,6 +12,7 @@ mod native;
 pub use brilgpu_builtins::foreign::Spelling;
 
 use crate::Symbols;
+use crate::info::Info;
 use brilgpu_builtins::foreign::{self, Declaration, Shape, Team, Use, address_space};
 use brilgpu_ir::opcode::{Rounding, Side};
 use brilgpu_ir::{
@@ -42,7 +43,7 @@ struct Definition {
 }
 
 impl Export<'_> {
-    pub fn write(&self) -> Result<llvm::Module, Diagnostic> {
+    pub fn write(&self) -> Result<(llvm::Module, Info), Diagnostic> {
         let modules = [self.module].into_iter().chain(self.device_library);
         let lacks = |primitive| lacks(self.spelling, primitive);
         let units: Vec<_> =
@@ -72,7 +73,18 @@ impl Export<'_> {
             .iter()
             .for_each(|definition| body::write(&mut output, &mut globals, definition));
         globals.define(&mut output, self.is_whole);
-        Ok(output)
+        let kernels = || {
+            definitions
+                .iter()
+                .filter(|it| it.unit == 0)
+                .filter_map(|it| Some((it, it.portable.signature.as_ref()?)))
+        };
+        let mut info = Info::declared(self.module, kernels().map(|(it, _)| it.portable.id));
+        for (kernel, (definition, signature)) in info.kernels.iter_mut().zip(kernels()) {
+            kernel.symbol.clone_from(&definition.symbol);
+            kernel.follow(signature, &definition.portable.hidden);
+        }
+        Ok((output, info))
     }
 
     fn portable(&self, module: &Module, id: FuncId, known: &Known) -> Result<Portable, Diagnostic> {

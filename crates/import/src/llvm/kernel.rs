@@ -5,8 +5,7 @@ use super::function::Translator;
 use super::layout::{Part, byte_pointer, cells};
 use super::{PADDING, Refusable, unsupported};
 use crate::storage::check_storage;
-use crate::symbols::identifier;
-use brilgpu_builtins::foreign::opencl_type;
+use crate::symbols::{identifier, parameter_types};
 use brilgpu_ir::build::Operand;
 use brilgpu_ir::{Limits, Op, Opcode, Space, Type};
 use brilgpu_llvm::read::{self, CANONICAL, Param, Passing, TypeKind};
@@ -23,10 +22,10 @@ impl Translator<'_> {
         })?;
         // Every parameter is named before any variable can take its name.
         let declared = function.params.iter().enumerate().map(|(n, param)| self.declare(n, param));
-        let declared: Vec<_> = declared.collect();
+        let (declared, source_types) = (Vec::from_iter(declared), self.source_types());
         for (local, (param, declared)) in function.params.iter().zip(declared).enumerate() {
             let (members, values) = declared?;
-            self.name_source_type(local, &values);
+            self.name_source_type(source_types.get(local), &values);
             let value = match &param.passing {
                 Passing::Direct if members.is_empty() => values,
                 Passing::Direct => {
@@ -96,11 +95,18 @@ impl Translator<'_> {
         Ok((Vec::new(), vec![value]))
     }
 
-    /// Only where it says more than our own type does.
-    fn name_source_type(&mut self, index: usize, values: &[Operand]) {
-        let written = self.function.annotation("kernel_arg_type").get(index);
+    /// As OpenCL's metadata or C++'s symbol has them.
+    fn source_types(&self) -> Vec<String> {
+        let is_complete = |types: &Vec<String>| types.len() == self.function.params.len();
+        let stated = Some(self.function.annotation("kernel_arg_type").to_vec()).filter(is_complete);
+        stated
+            .or_else(|| parameter_types(&self.function.name).filter(is_complete))
+            .unwrap_or_default()
+    }
+
+    fn name_source_type(&mut self, written: Option<&String>, values: &[Operand]) {
         let Some((written, first)) = written.zip(values.first()) else { return };
-        if !written.is_empty() && *written != opencl_type(first.ty) {
+        if !written.is_empty() {
             let text = self.b.program.text(written.as_bytes());
             self.b.emit(Opcode::SourceType, None, Some(&text), [first]);
         }

@@ -49,7 +49,7 @@ pub fn import(
     llvm::translate(&module, file_name, KernelNames::AsTheirSymbols)
 }
 
-fn to_llvm(bytes: &[u8], constants: &mut SpecConstants) -> Refusable<String> {
+pub fn to_llvm(bytes: &[u8], constants: &mut SpecConstants) -> Result<String, String> {
     let binary = Binary::read(bytes)?;
     let instructions = binary.instructions()?;
     let heading = Heading::read(&instructions)?;

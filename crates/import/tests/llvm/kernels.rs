@@ -112,7 +112,8 @@ fn a_kernel_has_its_source_name_unless_that_is_shared() {
     let kernels =
         symbols.map(|symbol| format!("define ptx_kernel void @{symbol}() {{ ret void }}\n"));
     let program = import(format!("{NVPTX}{}", kernels.concat()));
-    let names: Vec<_> = program.functions.iter().map(|function| function.name.as_str()).collect();
+    let module = brilgpu_ir::check(&program).unwrap();
+    let names: Vec<_> = module.kernels().map(|(_, function, _)| function.name.as_str()).collect();
     assert_eq!(names, ["saxpy", "ns::reduce<float>", "_Z4fillPi", "_Z4fillPf", "plain"]);
     assert_eq!(plain_name("_ZN12_GLOBAL__N_14scanEPf").as_deref(), Some("scan"));
     assert_eq!(plain_name("_ZTS6Reduce").as_deref(), Some("Reduce"));

@@ -61,7 +61,11 @@ fn every_instruction_has_a_test_of_its_results() {
         .map(|path| fs::read_to_string(path).unwrap())
         .collect();
     let statements = texts.iter().flat_map(|text| text.lines()).flat_map(|line| {
-        line.split("//").next().unwrap().split_inclusive(';').filter(|part| part.contains(';'))
+        line.split("//")
+            .next()
+            .unwrap()
+            .split_inclusive(';')
+            .filter(|part| part.contains(';') || part.contains(".sync"))
     });
     let tested: HashSet<String> = statements.flat_map(names_in).collect();
     let is_missing = |name: &&str| !tested.contains(*name);

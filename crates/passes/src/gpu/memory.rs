@@ -76,6 +76,16 @@ impl Storage {
         self.packed(space).1
     }
 
+    pub fn offsets(&self) -> BTreeMap<Object, u64> {
+        [Space::Shared, Space::Private].into_iter().flat_map(|space| self.packed(space).0).collect()
+    }
+
+    pub fn align(&self, space: Space) -> u64 {
+        self.in_space(space)
+            .map(|(_, place)| padded((place.bytes, place.align)).1)
+            .fold(1, u64::max)
+    }
+
     /// The start and size of each object in a space.
     pub(super) fn extents(&self, cursor: &mut Cursor, space: Space) -> Vec<(Value, Value)> {
         let extent = |(_, place): (_, &Place)| {
@@ -106,7 +116,7 @@ impl Storage {
         let moved = moved.saturating_add(align - 1) & !(align - 1);
         expand(function, |cursor, op, value| {
             let offset = match op.code {
-                Opcode::SharedDynamic if gpu.family == Family::OpenCl => {
+                Opcode::SharedDynamic if gpu.passes_shared() => {
                     let start = interface.hidden(cursor.function, Hidden::DynamicShared);
                     let start = cursor.compute(Opcode::Ptrcast, cursor.ty(value), &[start]);
                     return Rewrite::With(start);
@@ -118,7 +128,7 @@ impl Storage {
             let offset = cursor.constant(Type::INT, offset);
             Rewrite::With(in_dynamic_shared(cursor, offset, cursor.ty(value)))
         });
-        if gpu.family != Family::OpenCl {
+        if !gpu.passes_shared() {
             pass_shared_as_offsets(function, interface);
         }
         (align, moved)

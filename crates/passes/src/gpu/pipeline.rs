@@ -43,6 +43,8 @@ pub fn compile_for_gpu(
     if gpu.launcher == Launcher::Runtime {
         reports = records::leave_records(&mut function, module, &mut interface);
         super::pass_data(&mut function, module, &mut interface);
+    } else if gpu.family == Family::Hsa {
+        reports = records::leave_records(&mut function, module, &mut interface);
     } else {
         texts = super::print_through_driver(&mut function, module, gpu.family, true)?;
     }
@@ -83,6 +85,9 @@ pub fn compile_for_gpu(
         divergent_barriers,
         shared_bytes: storage.bytes(Space::Shared),
         private_bytes: storage.bytes(Space::Private),
+        offsets: storage.offsets(),
+        shared_align: storage.align(Space::Shared),
+        private_align: storage.align(Space::Private),
         moved_shared_bytes,
         dynamic_shared_align,
         known: known.clone(),

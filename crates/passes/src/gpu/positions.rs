@@ -12,12 +12,11 @@ pub(crate) fn lower_positions(function: &mut Function, interface: &mut Interface
     expand(function, |cursor, op, value| {
         let mut hidden = |wanted| interface.hidden(cursor.function, wanted);
         let answer = match (op.code, rows) {
-            (Opcode::GlobalOffset, _) if is_ours => hidden(Hidden::Offset(op.axis())),
-            (Opcode::GlobalOffset, _) if !is_opencl => cursor.constant(Type::INT, 0),
-            (Opcode::SharedDynamicBytes, _) if is_ours || is_opencl => {
+            (Opcode::GlobalOffset, _) if is_ours || !is_opencl => hidden(Hidden::Offset(op.axis())),
+            (Opcode::SharedDynamicBytes, _) if is_ours || gpu.passes_shared() => {
                 hidden(Hidden::DynamicSharedBytes)
             }
-            (Opcode::NumAxes, _) if !is_opencl => axes_needed(cursor),
+            (Opcode::NumAxes, _) if !is_opencl && gpu.family != Family::Hsa => axes_needed(cursor),
             // `build` was given no value, so it stays a parameter.
             (Opcode::Specialize, _) => return Rewrite::With(cursor.function[value].args[0]),
             (Opcode::LocalId, Some(sizes)) => from_one_row(cursor, op, sizes),

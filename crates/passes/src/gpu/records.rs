@@ -1,4 +1,4 @@
-//! `print`, `printf`, `assert` and `trap` under our own runtime. An item leaves a record in a
+//! `print`, `printf`, `assert` and `trap` under our own runtime, and in HSAIL. An item leaves a record in a
 //! buffer, and the host writes the text, so that it is the same on every device.
 //!
 //! The buffer starts with a [`header`] of 32-bit words, and the records follow. A record is 64-bit

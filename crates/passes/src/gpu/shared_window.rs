@@ -52,9 +52,10 @@ fn shared_extents(
     has_dynamic: bool,
 ) -> Vec<(Value, Value)> {
     let mut extents = storage.extents(cursor, Space::Shared);
-    // A CPU that runs OpenCL may keep any memory right after the shared, so sizes must be exact.
+    // A CPU that runs OpenCL or HSAIL may keep any memory right after the shared, so sizes must be exact.
     // A GPU has a wide gap there.
-    let is_exact = gpu.family == Family::OpenCl && gpu.launcher == Launcher::Runtime;
+    let is_exact = gpu.family == Family::OpenCl && gpu.launcher == Launcher::Runtime
+        || gpu.family == Family::Hsa;
     let is_shared =
         |&index: &usize| cursor.ty(cursor.function.params[index]).space() == Some(Space::Shared);
     let own = cursor.function.params.len() - interface.hidden.len();

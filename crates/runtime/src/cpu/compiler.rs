@@ -1,14 +1,16 @@
 //! From a kernel to machine code for the processor that we are running on.
 
+use crate::gpu::Built;
 use crate::machine_code::{cached, fault, load_llvm};
 use crate::{Fault, Options};
 use brilgpu_cache::Cache;
 use brilgpu_codegen::cpu::abi::{Entry, Interface};
 use brilgpu_codegen::cpu::{Features, OPTIONS, emit};
+use brilgpu_codegen::info::Info;
 use brilgpu_ir::{FuncId, Module};
 use brilgpu_llvm::{self as llvm, Llvm, LoadedObject, OptLevel, TargetMachine};
 use brilgpu_passes::vector::Machine;
-use brilgpu_passes::{Known, compile_for_cpu};
+use brilgpu_passes::{Known, Level, compile_for_cpu};
 
 pub struct Compiler {
     llvm: &'static Llvm,
@@ -71,7 +73,7 @@ impl Compiler {
     }
 
     /// The assembly of these kernels. Each is a function named `brilgpu_` and the kernel's name.
-    pub fn assembly(&self, module: &Module, kernels: &[(FuncId, Known)]) -> Result<String, Fault> {
+    pub fn assembly(&self, module: &Module, kernels: &[(FuncId, Known)]) -> Result<Built, Fault> {
         let module = &*brilgpu_builtins::emulate(module, brilgpu_codegen::cpu::lacks);
         let mut output = llvm::Module::new();
         for (kernel, known) in kernels {
@@ -84,7 +86,17 @@ impl Compiler {
                 self.features,
             );
         }
-        self.target.assembly(&output.to_string(), &OPTIONS).map_err(fault)
+        let (text, mut options) = (output.to_string(), OPTIONS);
+        if kernels.iter().all(|(_, known)| known.level == Level::O0) {
+            options.passes = "";
+        }
+        let code = self.target.assembly(&text, &options).map_err(fault)?.into();
+        let mut info = Info::declared(module, kernels.iter().map(|(id, _)| *id));
+        for (kernel, (_, known)) in info.kernels.iter_mut().zip(kernels) {
+            (kernel.symbol, kernel.group_size) =
+                (format!("brilgpu_{}", kernel.name), known.group_size);
+        }
+        Ok(Built { code, info, llvm_ir: Some(text) })
     }
 
     pub(super) fn compile(

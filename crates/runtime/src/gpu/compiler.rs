@@ -1,14 +1,14 @@
-//! From kernels to PTX, a code object or SPIR-V.
+//! From kernels to PTX, a code object, SPIR-V or HSAIL.
 
 use crate::Fault;
 use crate::machine_code::{cached, load_llvm};
 use brilgpu_cache::Cache;
-use brilgpu_codegen::gpu::OPTIONS;
+use brilgpu_codegen::info::Info;
 use brilgpu_codegen::{Architecture, Code};
 use brilgpu_ir::{Diagnostic, FuncId, Limits, Module};
-use brilgpu_llvm::{OptLevel, link_shared};
+use brilgpu_llvm::{OptLevel, Target, link_shared};
 use brilgpu_passes::gpu::{ItemProgram, Launcher};
-use brilgpu_passes::{Known, compile_for_gpu};
+use brilgpu_passes::{Known, Level, compile_for_gpu};
 
 pub(super) struct Compiler<'a> {
     pub architecture: &'a Architecture,
@@ -19,18 +19,33 @@ pub(super) struct Compiler<'a> {
 }
 
 /// Code for a user's own host program.
+pub struct Built {
+    pub code: Vec<u8>,
+    pub info: Info,
+    /// What LLVM was given, if it was used.
+    pub llvm_ir: Option<String>,
+}
+
 pub fn build(
     module: &Module,
     kernels: &[(FuncId, Known)],
     architecture: &Architecture,
     cache: &Cache,
-) -> Result<Vec<u8>, Fault> {
+) -> Result<Built, Fault> {
     let module = brilgpu_builtins::emulate(module, |primitive| architecture.lacks(primitive));
     let (limits, max_params_bytes) = (architecture.limits(), Architecture::MAX_PARAMS_BYTES);
     let compiler =
         Compiler { architecture, limits, max_params_bytes, launcher: Launcher::User, cache };
     let lowered = kernels.iter().map(|(kernel, known)| compiler.lower(&module, *kernel, known));
-    compiler.write(&module, &lowered.collect::<Result<Vec<_>, _>>()?)
+    let programs = lowered.collect::<Result<Vec<_>, _>>()?;
+    let (code, llvm_ir) = match architecture.write(&module, &programs)? {
+        Code::Hsail(text, info) => return Ok(Built { code: text.into(), info, llvm_ir: None }),
+        Code::Llvm { text, target } => {
+            (compiler.through_llvm(&text, &target, programs[0].known.level)?, Some(text))
+        }
+        Code::Spirv(words) => (words, None),
+    };
+    Ok(Built { code, info: Info::built(&module, &programs), llvm_ir })
 }
 
 impl Compiler<'_> {
@@ -59,19 +74,27 @@ impl Compiler<'_> {
         Ok(program)
     }
 
-    pub fn write(&self, module: &Module, kernels: &[ItemProgram]) -> Result<Vec<u8>, Fault> {
-        match self.architecture.write(module, kernels)? {
+    pub fn write(&self, module: &Module, kernel: &ItemProgram) -> Result<Vec<u8>, Fault> {
+        match self.architecture.write(module, std::slice::from_ref(kernel))? {
             Code::Spirv(words) => Ok(words),
-            Code::Llvm { text, target } => {
-                let llvm = load_llvm()?;
-                cached(self.cache, &text, &target, &OPTIONS, || {
-                    let machine = llvm.target_machine(&target, OptLevel::Aggressive)?;
-                    match self.architecture {
-                        Architecture::Amd(_) => link_shared(&machine.object(&text, &OPTIONS)?),
-                        _ => machine.assembly(&text, &OPTIONS).map(String::into_bytes),
-                    }
-                })
-            }
+            Code::Hsail(text, _) => Ok(text.into()),
+            Code::Llvm { text, target } => self.through_llvm(&text, &target, kernel.known.level),
         }
+    }
+
+    fn through_llvm(&self, text: &str, target: &Target, level: Level) -> Result<Vec<u8>, Fault> {
+        let (llvm, options) = (load_llvm()?, brilgpu_codegen::gpu::options(level));
+        let effort = match level {
+            Level::O0 | Level::O1 => OptLevel::Less,
+            Level::O2 => OptLevel::Default,
+            Level::O3 => OptLevel::Aggressive,
+        };
+        cached(self.cache, text, target, &options, || {
+            let machine = llvm.target_machine(target, effort)?;
+            match self.architecture {
+                Architecture::Amd(_) => link_shared(&machine.object(text, &options)?),
+                _ => machine.assembly(text, &options).map(String::into_bytes),
+            }
+        })
     }
 }

@@ -9,7 +9,7 @@ mod opencl;
 mod program;
 mod records;
 
-pub use compiler::build;
+pub use compiler::{Built, build};
 pub(crate) use driver::Found;
 
 use crate::choice::Pick;

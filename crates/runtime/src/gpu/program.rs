@@ -42,7 +42,7 @@ impl<D: Driver> GpuProgram<D> {
         let launcher = Launcher::Runtime;
         let compiler = Compiler { architecture, limits, max_params_bytes, launcher, cache };
         let program = compiler.lower(module, id, known)?;
-        let code = compiler.write(module, std::slice::from_ref(&program))?;
+        let code = compiler.write(module, &program)?;
         let loaded = driver.load(&code, Symbols::new(module).kernel(id), cache);
         let kernel = self.gpu.explain(loaded, || format!("load `@{}`", module[id].name))?;
         let ItemProgram { signature, hidden, reports, moved_shared_bytes, .. } = program;

@@ -16,6 +16,9 @@ pub struct LaunchFile {
     grid: Vec<u64>,
     #[serde(deserialize_with = "sizes")]
     block: Vec<u64>,
+    /// Added to each `global_id`.
+    #[serde(default, deserialize_with = "sizes")]
+    offset: Vec<u64>,
     #[serde(default)]
     pub args: Vec<WrittenArgument>,
     #[serde(default)]
@@ -128,6 +131,12 @@ impl LaunchFile {
     /// Its paths come back relative to where we are, not to the file.
     pub fn read(path: &Path, sources: &mut Sources) -> Result<Self, Diagnostic> {
         let (name, text) = sources.read_text(path)?;
+        let file = Self::parse(text, name, path.parent().unwrap_or(path))?;
+        sources.clang_options.splice(0..0, file.options.clone());
+        Ok(file)
+    }
+
+    pub fn parse(text: &str, name: String, folder: &Path) -> Result<Self, Diagnostic> {
         let mut file: Self =
             serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
                 let start = RowCol { row: error.line() as u32, col: error.column().max(1) as u32 };
@@ -137,21 +146,22 @@ impl LaunchFile {
                 let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
                 Diagnostic::at(&Some(position), format!("not a valid launch file: {cause}"))
             })?;
-        let folder = path.parent().unwrap_or(path);
         let named = file.args.iter_mut().filter_map(|arg| arg.file.as_mut());
         named.chain([&mut file.source]).for_each(|relative| *relative = folder.join(&relative));
         file.args = file.args.into_iter().flat_map(WrittenArgument::spread).collect();
-        sources.clang_options.splice(0..0, rebase_includes(&file.options, folder));
+        file.options = rebase_includes(&file.options, folder);
         Ok(file)
     }
 
     pub fn geometry(&self) -> Geometry {
-        let padded =
-            |given: &[u64]| std::array::from_fn(|axis| given.get(axis).copied().unwrap_or(1));
+        let padded = |given: &[u64], rest| {
+            std::array::from_fn(|axis| given.get(axis).copied().unwrap_or(rest))
+        };
         Geometry {
-            axes: self.grid.len().max(self.block.len()) as u64,
+            axes: self.grid.len().max(self.block.len()).max(self.offset.len()) as u64,
+            offset: padded(&self.offset, 0),
             dynamic_shared_bytes: self.shared_bytes,
-            ..Geometry::new(padded(&self.grid), padded(&self.block))
+            ..Geometry::new(padded(&self.grid, 1), padded(&self.block, 1))
         }
     }
 }

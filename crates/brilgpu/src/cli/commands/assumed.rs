@@ -1,13 +1,13 @@
 //! The launch that `build` and `explain` compile for, since they have none in hand.
 
 use super::find_kernel;
-use crate::options::LaneOptions;
-use crate::report::Failure;
+use crate::cli::options::LaneOptions;
+use crate::cli::report::Failure;
 use brilgpu_codegen::Architecture;
 use brilgpu_ir::{
     Diagnostic, FuncId, FunctionKind, Geometry, Kernel, Limits, Module, Opcode, Space, Type, Vendor,
 };
-use brilgpu_passes::Known;
+use brilgpu_passes::{Known, Level};
 use brilgpu_runtime::{Options, parse_value};
 
 #[derive(clap::Args)]
@@ -24,6 +24,12 @@ pub struct Assumed {
     /// What is promised of every launch
     #[arg(long, value_name = "PROMISE", value_delimiter = ',')]
     assume: Vec<Promise>,
+    /// For ptx and amdgpu, take the global offset as hidden parameters. Otherwise it is 0 there
+    #[arg(long)]
+    global_offset: bool,
+    /// How much to optimise
+    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 3, overrides_with = "level", value_parser = clap::value_parser!(u8).range(0..=3))]
+    level: u8,
     #[command(flatten)]
     pub lanes: LaneOptions,
 }
@@ -38,6 +44,8 @@ enum Promise {
     Aligned,
     /// Each integer argument of 32 or 64 bits is from 0 to 2^30 - 1
     Counts,
+    /// The global offset is 0
+    NoOffset,
 }
 
 /// What the kernels are compiled for, which decides what may be left open.
@@ -132,11 +140,16 @@ impl Assumed {
             kernel.params[index].ty.space().is_some_and(|space| space != Space::Shared)
         };
         let is_wide = |&index: &usize| [Type::I32, Type::INT].contains(&kernel.params[index].ty);
+        let has_no_offset =
+            matches!(purpose, Purpose::Gpu(Architecture::Nvidia(_) | Architecture::Amd(_)));
         Ok(Known {
             group_size,
             subgroup_size,
             args,
-            zero_offset: is_cpu,
+            level: [Level::O0, Level::O1, Level::O2, Level::O3][usize::from(self.level)],
+            zero_offset: is_cpu
+                || promised(Promise::NoOffset)
+                || has_no_offset && !self.global_offset,
             small_grid: is_cpu || promised(Promise::Small),
             small_buffers: is_cpu || promised(Promise::Small),
             aligned: params

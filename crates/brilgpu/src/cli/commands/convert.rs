@@ -1,8 +1,8 @@
 //! `brilgpu convert`. It does not check, so it works on extensions that we do not know.
 
-use crate::options::FormName;
-use crate::output::write_text;
-use crate::report::Failure;
+use crate::cli::options::FormName;
+use crate::cli::output::write_text;
+use crate::cli::report::Failure;
 use crate::sources::Sources;
 use brilgpu_syntax::Positions;
 use std::path::PathBuf;

@@ -10,8 +10,12 @@ mod info;
 mod launch;
 mod ops;
 mod run;
+mod target;
 
-use crate::report::Failure;
+pub use launch::parse_launch_file;
+
+use crate::cli::StandIn;
+use crate::cli::report::Failure;
 use crate::sources::Sources;
 use brilgpu_ir::{FuncId, Module};
 use clap::Subcommand;
@@ -46,10 +50,14 @@ pub enum Command {
     Cache(cache::ShowOrClear),
 }
 
-pub fn execute(command: Command, sources: &mut Sources) -> Result<(), Failure> {
+pub fn execute(
+    command: Command,
+    sources: &mut Sources,
+    stand_in: Option<StandIn>,
+) -> Result<(), Failure> {
     match command {
-        Command::Run(run) => run.execute(sources),
-        Command::Launch(launch) => launch.execute(sources),
+        Command::Run(run) => run.execute(sources, stand_in),
+        Command::Launch(launch) => launch.execute(sources, stand_in),
         Command::Build(build) => build.execute(sources),
         Command::Convert(convert) => convert.execute(sources),
         Command::Check { files } => check(&sources.module(&files)?),

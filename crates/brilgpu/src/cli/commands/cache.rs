@@ -1,7 +1,7 @@
 //! `brilgpu cache`.
 
-use crate::output::{print, table};
-use crate::report::Failure;
+use crate::cli::output::{print, table};
+use crate::cli::report::Failure;
 use brilgpu_cache::Cache;
 use clap::Args;
 

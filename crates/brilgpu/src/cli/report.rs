@@ -1,6 +1,6 @@
 //! How a command fails: its messages, and its exit status.
 
-use crate::options::MessageFormat;
+use crate::cli::options::MessageFormat;
 use crate::sources::Sources;
 use brilgpu_ir::{Diagnostic, Position, RowCol};
 use brilgpu_runtime::Fault;
@@ -12,7 +12,6 @@ use serde_json::json;
 use std::collections::HashMap;
 use std::io::{self, IsTerminal, Write};
 use std::ops::Range;
-use std::process::ExitCode;
 
 /// A longer line is machine-written, and quoting it would bury the message.
 const MAX_QUOTED_LINE: usize = 500;
@@ -21,12 +20,6 @@ const MAX_QUOTED_LINE: usize = 500;
 pub enum Status {
     Refused = 1,
     Faulted = 2,
-}
-
-impl From<Status> for ExitCode {
-    fn from(status: Status) -> Self {
-        Self::from(status as u8)
-    }
 }
 
 pub struct Failure {

@@ -1,14 +1,16 @@
 //! The command line, and the options that several commands share.
 
-use crate::commands::Command;
+use crate::cli::StandIn;
+use crate::cli::commands::Command;
 use brilgpu_cache::Cache;
 use brilgpu_ir::Limits;
 use brilgpu_passes::vector::MAX_WIDTH;
-use brilgpu_runtime::{DeviceName, Options};
+use brilgpu_runtime::{Device, DeviceName, Fault, Options};
 use brilgpu_syntax::Form;
 use clap::{Args, Parser, ValueEnum};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 /// Bril for GPUs: runs a module of host code and kernels, compiled at launch.
 #[derive(Parser)]
@@ -148,9 +150,20 @@ pub struct DeviceOptions {
 }
 
 impl DeviceOptions {
-    pub fn options(&self, cache: &Cache) -> Options {
+    pub fn opener(
+        &self,
+        cache: &Cache,
+        stand_in: Option<StandIn>,
+    ) -> impl Fn() -> Result<Arc<dyn Device>, Fault> + Send + use<> {
         let threads = self.threads.and_then(|threads| NonZeroUsize::new(threads.into()));
-        Options { threads, ..self.lanes.options(cache) }
+        let (name, options) =
+            (self.device.clone(), Options { threads, ..self.lanes.options(cache) });
+        move || {
+            stand_in.map_or_else(
+                || brilgpu_runtime::open(name.as_ref(), &options),
+                |make| Ok(make(&options)),
+            )
+        }
     }
 }
 

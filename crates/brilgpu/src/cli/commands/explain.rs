@@ -1,8 +1,8 @@
 //! `brilgpu explain`.
 
 use super::assumed::{Assumed, Purpose};
-use crate::output::{print, table};
-use crate::report::Failure;
+use crate::cli::output::{print, table};
+use crate::cli::report::Failure;
 use crate::sources::Sources;
 use brilgpu_ir::{FuncId, FunctionKind, Module, ast};
 use brilgpu_passes::vector::{GroupProgram, Machine, Tile};
@@ -40,7 +40,7 @@ impl Explain {
         let found = vectorises.then(|| Compiler::new(&options).ok()).flatten();
         let machine = found.map_or(Machine { lanes: 8, width: options.width }, |cpu| cpu.machine());
         if let Some(stage) = &self.after {
-            return print(&after(stage, &module, &launches, &machine)?);
+            return print(&module_after(stage, &module, &launches, &machine)?);
         }
         let mut reports = Vec::new();
         for (kernel, known) in &launches {
@@ -56,7 +56,7 @@ impl Explain {
     }
 }
 
-fn after(
+pub fn module_after(
     stage: &str,
     module: &Module,
     launches: &[(FuncId, Known)],

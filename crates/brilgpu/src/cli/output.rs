@@ -1,6 +1,6 @@
 //! Where results go: standard output, or files that appear whole or not at all.
 
-use crate::report::Failure;
+use crate::cli::report::Failure;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
@@ -35,6 +35,11 @@ pub fn write_binary(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
         true => Ok(out.write_all(bytes).and_then(|()| out.flush())?),
         false => write_file(path, bytes),
     }
+}
+
+pub fn make_folder(path: &Path) -> Result<(), Failure> {
+    std::fs::create_dir_all(path)
+        .map_err(|cause| Failure::refusal(format!("cannot make {}: {cause}", path.display())))
 }
 
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Failure> {

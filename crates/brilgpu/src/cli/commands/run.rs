@@ -1,9 +1,10 @@
 //! `brilgpu run`.
 
 use super::milliseconds;
-use crate::options::DeviceOptions;
-use crate::output::{program_output, table};
-use crate::report::{Failure, Status};
+use crate::cli::StandIn;
+use crate::cli::options::DeviceOptions;
+use crate::cli::output::{program_output, table};
+use crate::cli::report::{Failure, Status};
 use crate::sources::Sources;
 use brilgpu_ir::Module;
 use brilgpu_runtime::{Fault, Host, Native};
@@ -43,7 +44,7 @@ enum HostMode {
 }
 
 impl Run {
-    pub fn execute(self, sources: &mut Sources) -> Result<(), Failure> {
+    pub fn execute(self, sources: &mut Sources, stand_in: Option<StandIn>) -> Result<(), Failure> {
         if self.profile && self.host == HostMode::Native {
             return Err(Failure::refusal("`-p` cannot count instructions with `--host native`"));
         }
@@ -53,8 +54,7 @@ impl Run {
             .finish(programs)
             .map_err(|errors| Failure::from(errors).with_status(Status::Faulted))?;
         let module = Arc::new(module);
-        let options = self.device.options(&sources.cache);
-        let mut host = Host::new(module.clone(), self.device.device, options);
+        let mut host = Host::opening(module.clone(), self.device.opener(&sources.cache, stand_in));
         if self.time {
             host.time_launches();
         }

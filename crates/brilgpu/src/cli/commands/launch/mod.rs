@@ -6,9 +6,10 @@ mod file;
 mod layout;
 
 use super::{find_kernel, milliseconds};
-use crate::options::DeviceOptions;
-use crate::output::{print, print_json, program_output, write_file};
-use crate::report::Failure;
+use crate::cli::StandIn;
+use crate::cli::options::DeviceOptions;
+use crate::cli::output::{make_folder, print, print_json, program_output, write_file};
+use crate::cli::report::Failure;
 use crate::sources::Sources;
 use arguments::Argument;
 use array::Array;
@@ -46,12 +47,15 @@ struct Placed {
     buffer: Buffer,
 }
 
+/// For the fuzzer.
+pub fn parse_launch_file(text: &str) {
+    _ = LaunchFile::parse(text, String::new(), Path::new("")).map(|file| file.geometry());
+}
+
 impl Launch {
-    pub fn execute(self, sources: &mut Sources) -> Result<(), Failure> {
+    pub fn execute(self, sources: &mut Sources, stand_in: Option<StandIn>) -> Result<(), Failure> {
         let file = LaunchFile::read(&self.file, sources)?;
-        let options = self.device.options(&sources.cache);
-        let device = brilgpu_runtime::open(self.device.device.as_ref(), &options)
-            .map_err(Failure::refused)?;
+        let device = self.device.opener(&sources.cache, stand_in)().map_err(Failure::refused)?;
         let reading = Instant::now();
         let module = Arc::new(sources.module(std::slice::from_ref(&file.source))?);
         let (kernel, program) =
@@ -97,11 +101,7 @@ impl Launch {
 
     fn prepare_destinations(&self, placed: &[Placed]) -> Result<(), Failure> {
         // Where a path such as `new/..` leads is known only once its folders exist.
-        if let Some(folder) = &self.out {
-            std::fs::create_dir_all(folder).map_err(|cause| {
-                Failure::refusal(format!("cannot make {}: {cause}", folder.display()))
-            })?;
-        }
+        self.out.as_deref().map(make_folder).transpose()?;
         let real = |path: &Path| path.canonicalize().ok();
         let inputs: HashSet<PathBuf> =
             placed.iter().filter_map(|one| real(&one.array.path)).collect();

@@ -1,0 +1,107 @@
+//! `brilgpu build`.
+
+use super::explain::module_after;
+use super::target::{Compiled, Target, TargetOptions};
+use crate::cli::output::{make_folder, write_binary, write_file, write_text};
+use crate::cli::report::Failure;
+use crate::sources::Sources;
+use brilgpu_llvm::Llvm;
+use brilgpu_passes::LAST_SCALAR_STAGE;
+use brilgpu_passes::vector::Machine;
+use brilgpu_runtime::assemble_hsail;
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct Build {
+    /// The files to link, or `-` for standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// What to compile to
+    #[arg(long)]
+    target: Target,
+    /// The file to write. For llvm, one that ends in .bc is bitcode
+    #[arg(short, long, value_name = "OUT", default_value = "-")]
+    output: PathBuf,
+    /// Also write what a host needs to know of each kernel, as JSON
+    #[arg(long, value_name = "FILE")]
+    info: Option<PathBuf>,
+    /// Save each stage in this folder
+    #[arg(long, value_name = "DIR")]
+    keep: Option<PathBuf>,
+    #[command(flatten)]
+    options: TargetOptions,
+}
+
+impl Build {
+    pub fn execute(self, sources: &mut Sources) -> Result<(), Failure> {
+        if self.info.as_ref() == Some(&self.output) {
+            return Err(Failure::refusal("the code and `--info` need a file each"));
+        }
+        sources.stages = self.keep.as_ref().map(|_| Vec::new());
+        let compiled = self.options.compile(self.target, &self.files, sources);
+        if let Some(folder) = &self.keep {
+            self.keep_stages(
+                folder,
+                sources.stages.take().unwrap_or_default(),
+                compiled.as_ref().ok(),
+            )?;
+        }
+        let built = compiled?.built;
+        let text = || String::from_utf8_lossy(&built.code);
+        let wants_bitcode =
+            self.output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("bc"));
+        match self.target {
+            Target::Amdgpu | Target::Spirv => write_binary(&self.output, &built.code)?,
+            Target::Brig => {
+                write_binary(&self.output, &assemble_hsail(&built.code).map_err(Failure::refused)?)?
+            }
+            Target::Llvm if wants_bitcode => {
+                let bitcode = Llvm::get().and_then(|llvm| llvm.bitcode(&text()));
+                write_binary(
+                    &self.output,
+                    &bitcode.map_err(|error| Failure::refusal(error.to_string()))?,
+                )?;
+            }
+            _ => write_text(&self.output, &text())?,
+        }
+        self.info.map_or(Ok(()), |path| {
+            write_text(&path, &format!("{:#}\n", serde_json::json!(built.info)))
+        })
+    }
+
+    /// The early stages are saved even if a later one failed.
+    fn keep_stages(
+        &self,
+        folder: &Path,
+        early: Vec<(String, String)>,
+        compiled: Option<&Compiled>,
+    ) -> Result<(), Failure> {
+        let mut stages: Vec<(String, Vec<u8>)> =
+            early.into_iter().map(|(name, text)| (name, text.into())).collect();
+        if let Some(Compiled { module, launches, built }) = compiled {
+            // Only kernels that an export leaves open have no such stage.
+            let optimised = module_after(
+                LAST_SCALAR_STAGE,
+                module,
+                launches,
+                &Machine { lanes: 1, width: None },
+            );
+            stages.extend(optimised.ok().map(|text| ("optimised.bril".to_owned(), text.into())));
+            stages
+                .extend(built.llvm_ir.clone().map(|text| ("for-llvm.ll".to_owned(), text.into())));
+            let ending = match self.target {
+                Target::Ptx => "ptx",
+                Target::Amdgpu => "hsaco",
+                Target::Spirv => "spv",
+                Target::Hsail | Target::Brig => "hsail",
+                Target::Cpu => "s",
+                Target::Llvm => "ll",
+            };
+            stages.push((format!("code.{ending}"), built.code.clone()));
+        }
+        make_folder(folder)?;
+        (1..).zip(stages).try_for_each(|(number, (name, bytes))| {
+            write_file(&folder.join(format!("{number}-{name}")), &bytes)
+        })
+    }
+}
