@@ -101,7 +101,7 @@ def launch(device: Device, file: Path, repeat: int, out: Path) -> dict[str, floa
         return device.time_ms(kernel, launch["grid"], launch["block"])
 
     first = launch_once()
-    times = [launch_once() for _ in range(repeat)]
+    times = [launch_once() for _ in range(repeat)] or [first]
     for argument, buffer, array in buffers:
         if argument.get("out"):
             cl.enqueue_copy(device.queue, array, buffer)

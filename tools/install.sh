@@ -17,7 +17,7 @@ install_debian_packages() {
         libllvm22 clang-22 llvm-22 lld-22
         g++ # for nvcc
         qemu-user
-        hsail-tools gccbrig-11 oclgrind
+        hsail-tools gccbrig-11
         libamdhip64-dev rocm-device-libs
         spirv-tools intel-opencl-icd ocl-icd-libopencl1 ocl-icd-opencl-dev opencl-c-headers
     )

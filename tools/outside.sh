@@ -11,6 +11,7 @@ cd "$(dirname "$0")/.."
 source tools/environment.sh
 source tools/together.sh
 brilgpu=target/release/brilgpu
+random_kernels=target/release/examples/random_kernels
 inputs=target/bench-inputs
 small_inputs=$inputs/small
 
@@ -62,6 +63,11 @@ check_conformance() {
     python bench/run.py "$brilgpu" "$inputs" --device cpu --language cuda
     python bench/run.py "$brilgpu" "$inputs" --device cpu --language ptx
     python bench/run.py "$brilgpu" "$inputs" --device cpu --language spirv
+    python bench/run.py "$brilgpu" "$small_inputs" --device interp
+    python bench/run.py "$brilgpu" "$small_inputs" --device interp --language cuda
+    "$random_kernels" cpu --count 400
+    "$random_kernels" widths --count 20
+    "$random_kernels" ptx spirv llvm --count 150
     suite piglit-spirv --every 6
     suite piglit-spirv --only 'conversion|vloada_half-float'
     suite piglit-trips --device interp --every 40
@@ -82,6 +88,7 @@ check_gpu_back_ends() {
         "$brilgpu" build "$ptx" --target amdgpu --arch gfx942 -o target/from-ptx.hsaco
     done
     python bench/run.py target/release/examples/hsail_launcher "$small_inputs"
+    "$random_kernels" opencl hsail --count 50
     suite piglit --device opencl --every 10
 }
 

@@ -7,6 +7,7 @@ use brilgpu_import::spirv::{self, SpecConstants};
 use brilgpu_ir::ast::{Import, Program};
 use brilgpu_ir::{Diagnostic, Loader, Module};
 use brilgpu_llvm::Llvm;
+use brilgpu_runtime::LastWords;
 use brilgpu_syntax::{Form, Positions};
 use clap::ValueEnum;
 use std::borrow::Cow;
@@ -73,10 +74,14 @@ impl Sources {
             Input::Opencl => self.compile(path, Language::OpenCl),
             Input::Cuda => self.compile(path, Language::Cuda),
             Input::Hip => self.compile(path, Language::Hip),
-            Input::Llvm => brilgpu_import::llvm::import(
-                &read(path).map_err(|error| vec![error])?,
-                &name_of(path),
-            ),
+            Input::Llvm => {
+                let bytes = read(path).map_err(|error| vec![error])?;
+                let last_words =
+                    LastWords::new(1, || unreadable(path, "it is too damaged for LLVM"));
+                LastWords::cover(&last_words, || {
+                    brilgpu_import::llvm::import(&bytes, &name_of(path))
+                })
+            }
             Input::Spirv => {
                 let bytes = read(path).map_err(|error| vec![error])?;
                 if let Some(stages) = &mut self.stages {

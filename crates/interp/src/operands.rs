@@ -1,7 +1,7 @@
 //! The rules for an instruction's sizes and counts, which compiled host code follows too.
 
 use crate::Fault;
-use brilgpu_ir::{Function, Geometry, Instr};
+use brilgpu_ir::{FaultKind, Function, Geometry, Instr};
 
 /// An instruction that is being run.
 pub trait Operands {
@@ -55,6 +55,7 @@ pub trait Operands {
     /// For a launch's argument.
     fn beyond_kernels(&self, index: usize) -> Fault {
         self.blame(index, "points to host memory, which a kernel cannot reach")
+            .of_kind(FaultKind::WrongSide)
             .note("`copy` it to memory from `alloc.device`")
     }
 }

@@ -7,22 +7,26 @@ use crate::engine::{Engine, Program};
 use crate::kernel::{self, Launch};
 use crate::memory::{Extent, Kind, Memory, Place};
 use crate::value::Value;
-use crate::{Device, Fault};
+use crate::{Checks, Device, Fault};
 use brilgpu_ir::{DataId, FuncId, Geometry, Limits, Module, Vendor};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use std::io::Write;
 use std::sync::{Arc, OnceLock};
 
 /// Its methods mean what those of [`Device`] do, but check their ranges themselves.
-pub struct DeviceMemory(Memory);
+pub struct DeviceMemory(Memory, Checks);
 
 impl Default for DeviceMemory {
     fn default() -> Self {
-        Self(Memory::device())
+        Self::new(Checks::default())
     }
 }
 
 impl DeviceMemory {
+    pub fn new(checks: Checks) -> Self {
+        Self(Memory::device(), checks)
+    }
+
     pub fn allocate(&mut self, bytes: u64) -> Result<u64, Fault> {
         self.0.allocate(Kind::Buffer, bytes, 0).map(|pointer| pointer.bits)
     }
@@ -61,7 +65,9 @@ impl DeviceMemory {
 
     fn locate(&self, address: u64, bytes: u64) -> Result<Place, Fault> {
         let place = self.0.locate(Value::of(address), Extent::bytes(bytes));
-        place.map_err(|why| Fault::new(format!("a device pointer {why}")))
+        place.map_err(|misuse| {
+            Fault::new(format!("a device pointer {}", misuse.why)).of_kind(misuse.kind)
+        })
     }
 }
 
@@ -103,9 +109,11 @@ impl LoadedModule {
         args: &[u64],
         out: &mut (dyn Write + Send),
     ) -> Result<(), Fault> {
-        let launch = Launch::new(&self.module[kernel], geometry, limits, &self.data)?;
+        let mut launch = Launch::new(&self.module[kernel], geometry, limits, &self.data, memory.1)?;
         let program = self.programs[kernel].get_or_init(|| Program::new(&self.module, kernel));
-        launch.run(&mut Engine::new(&self.module, program, &mut memory.0, out), args)
+        let outcome = launch.run(&mut Engine::new(&self.module, program, &mut memory.0, out), args);
+        memory.0.races = None;
+        outcome
     }
 }
 

@@ -9,7 +9,7 @@ pub struct Origin {
     pub generation: u16,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Value {
     /// Zero-extended from the type's width.
     pub bits: u64,

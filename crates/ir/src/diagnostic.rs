@@ -37,11 +37,80 @@ pub struct Diagnostic {
     pub message: String,
     pub position: Option<Position>,
     pub notes: Vec<String>,
+    /// Only a fault has them.
+    pub details: Option<Box<Details>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FaultKind {
+    Race,
+    DivergentBarrier,
+    DivergentSubgroup,
+    OutOfBounds,
+    BadAddress,
+    Misaligned,
+    UseAfterFree,
+    Unwritten,
+    WrongSide,
+    EndlessWait,
+    DivisionByZero,
+    Assertion,
+    Difference,
+    #[default]
+    Other,
+}
+
+impl FaultKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Race => "race",
+            Self::DivergentBarrier => "divergent-barrier",
+            Self::DivergentSubgroup => "divergent-subgroup",
+            Self::OutOfBounds => "out-of-bounds",
+            Self::BadAddress => "bad-address",
+            Self::Misaligned => "misaligned",
+            Self::UseAfterFree => "use-after-free",
+            Self::Unwritten => "unwritten",
+            Self::WrongSide => "wrong-side",
+            Self::EndlessWait => "endless-wait",
+            Self::DivisionByZero => "division-by-zero",
+            Self::Assertion => "assertion",
+            Self::Difference => "difference",
+            Self::Other => "other",
+        }
+    }
+}
+
+/// A fault as data.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Details {
+    pub kind: FaultKind,
+    pub kernel: Option<String>,
+    /// The interpreter's number for the array, until it is named as `buffer`.
+    pub array: Option<usize>,
+    pub buffer: Option<String>,
+    pub index: Option<i64>,
+    /// The item that met the fault, and then any other that has a part in it.
+    pub sites: Vec<Site>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Site {
+    pub action: Option<&'static str>,
+    pub group: [u64; 3],
+    pub item: [u64; 3],
+    pub position: Option<Position>,
 }
 
 impl Diagnostic {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), position: None, notes: Vec::new() }
+        Self { message: message.into(), position: None, notes: Vec::new(), details: None }
+    }
+
+    #[must_use]
+    pub fn of_kind(mut self, kind: FaultKind) -> Self {
+        self.details.get_or_insert_default().kind = kind;
+        self
     }
 
     pub fn at(position: &Option<Position>, message: impl Into<String>) -> Self {

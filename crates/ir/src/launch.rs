@@ -58,9 +58,13 @@ impl Geometry {
         describe("item", item, self.items)
     }
 
+    pub fn describe_group(&self, group: u64) -> String {
+        describe("group", group, self.groups)
+    }
+
     /// Says which item of a launch met a fault.
     pub fn describe_place(&self, kernel: &str, group: u64, item: u64) -> String {
-        let (group, item) = (describe("group", group, self.groups), self.describe_item(item));
+        let (group, item) = (self.describe_group(group), self.describe_item(item));
         format!("in the kernel `@{kernel}`, {group}, {item}")
     }
 }

@@ -21,7 +21,7 @@ mod types;
 mod unparse;
 
 pub use check::check;
-pub use diagnostic::{Diagnostic, Position, RowCol};
+pub use diagnostic::{Details, Diagnostic, FaultKind, Position, RowCol, Site};
 pub use kernel::{Aggregate, AggregateKind, Kernel, KernelParam};
 pub use launch::{Geometry, Limits, Vendor};
 pub use link::{Loader, link};

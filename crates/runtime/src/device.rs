@@ -73,6 +73,8 @@ pub struct Options {
     /// On `cpu`, how many items to run at once, instead of choosing: a power of two up to 64.
     pub width: Option<u64>,
     pub cache: Cache,
+    /// For `interp`.
+    pub checks: crate::Checks,
 }
 
 impl Options {

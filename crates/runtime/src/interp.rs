@@ -13,7 +13,10 @@ pub(crate) struct Interp {
 
 impl Interp {
     pub fn new(options: &Options) -> Self {
-        Self { memory: Mutex::default(), limits: options.host_limits(1) }
+        Self {
+            memory: Mutex::new(DeviceMemory::new(options.checks)),
+            limits: options.host_limits(1),
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The host's half of `print`, `printf`, `assert` and `trap` in compiled kernels.
 
 use crate::{Fault, Launch, Output};
-use brilgpu_ir::{Diagnostic, Module, Opcode, format};
+use brilgpu_ir::{Diagnostic, FaultKind, Module, Opcode, format};
 use brilgpu_passes::gpu::Report;
 
 /// `read_string` fetches the string that an operand stands for, up to some length. It is asked for
@@ -35,5 +35,5 @@ pub(crate) fn stop(
 ) -> Fault {
     let why = format::stop_message(report.op.code, report.text(module));
     let place = launch.geometry.describe_place(&module[launch.kernel].name, group, item);
-    Diagnostic::at(&report.position, why).note(place).into()
+    Diagnostic::at(&report.position, why).note(place).of_kind(FaultKind::Assertion).into()
 }

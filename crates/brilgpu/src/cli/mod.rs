@@ -31,6 +31,7 @@ pub fn command_line(words: impl IntoIterator<Item = OsString>, stand_in: Option<
             return if error.use_stderr() { Status::Refused as u8 } else { 0 };
         }
     };
+    brilgpu_runtime::explain_crashes(report::last_words(cli.message_format));
     let mut sources = Sources::new(cli.input, cli.message_format);
     match commands::execute(cli.command, &mut sources, stand_in) {
         Ok(()) => 0,

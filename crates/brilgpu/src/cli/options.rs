@@ -2,10 +2,11 @@
 
 use crate::cli::StandIn;
 use crate::cli::commands::Command;
+use crate::cli::output::progress_line;
 use brilgpu_cache::Cache;
 use brilgpu_ir::Limits;
 use brilgpu_passes::vector::MAX_WIDTH;
-use brilgpu_runtime::{Device, DeviceName, Fault, Options};
+use brilgpu_runtime::{Checks, Compared, Device, DeviceName, Fault, Options};
 use brilgpu_syntax::Form;
 use clap::{Args, Parser, ValueEnum};
 use std::num::NonZeroUsize;
@@ -132,7 +133,7 @@ pub struct LaneOptions {
 impl LaneOptions {
     pub fn options(self, cache: &Cache) -> Options {
         let Self { subgroup_size, width } = self;
-        Options { subgroup_size, width, threads: None, cache: cache.clone() }
+        Options { subgroup_size, width, cache: cache.clone(), ..Options::default() }
     }
 }
 
@@ -145,6 +146,13 @@ pub struct DeviceOptions {
     /// On `cpu`, how many threads run groups [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+    /// Also interpret each launch, and show the first element that differs. Floats may differ by
+    /// this fraction [default: 0]
+    #[arg(long, value_name = "TOLERANCE", num_args = 0..=1, require_equals = true, default_missing_value = "0")]
+    compare: Option<f64>,
+    /// On `interp`, do not look for races
+    #[arg(long)]
+    ignore_races: bool,
     #[command(flatten)]
     lanes: LaneOptions,
 }
@@ -156,13 +164,18 @@ impl DeviceOptions {
         stand_in: Option<StandIn>,
     ) -> impl Fn() -> Result<Arc<dyn Device>, Fault> + Send + use<> {
         let threads = self.threads.and_then(|threads| NonZeroUsize::new(threads.into()));
-        let (name, options) =
-            (self.device.clone(), Options { threads, ..self.lanes.options(cache) });
+        let checks = Checks { ignores_races: self.ignore_races, progress: progress_line() };
+        let (name, tolerance) = (self.device.clone(), self.compare);
+        let options = Options { threads, checks, ..self.lanes.options(cache) };
         move || {
-            stand_in.map_or_else(
+            let device = stand_in.map_or_else(
                 || brilgpu_runtime::open(name.as_ref(), &options),
                 |make| Ok(make(&options)),
-            )
+            )?;
+            Ok(match tolerance {
+                Some(tolerance) => Arc::new(Compared::new(device, &options, tolerance)),
+                None => device,
+            })
         }
     }
 }

@@ -10,6 +10,16 @@ pub fn program_output() -> Box<dyn Write + Send> {
     if out.is_terminal() { Box::new(out) } else { Box::new(BufWriter::new(out)) }
 }
 
+/// One line that is written over, where a person is watching.
+pub fn progress_line() -> Option<brilgpu_runtime::Progress> {
+    io::stderr().is_terminal().then_some(|progress| {
+        let line = progress.map(|(kernel, done, all)| {
+            format!("interpreting `@{kernel}`: group {} of {all}", done + 1)
+        });
+        _ = write!(io::stderr(), "\r\x1b[K{}\r", line.unwrap_or_default());
+    })
+}
+
 pub fn print(text: &str) -> Result<(), Failure> {
     let mut out = io::stdout();
     out.write_all(text.as_bytes())?;

@@ -2,7 +2,7 @@
 
 use crate::cli::options::MessageFormat;
 use crate::sources::Sources;
-use brilgpu_ir::{Diagnostic, Position, RowCol};
+use brilgpu_ir::{Diagnostic, FaultKind, Position, RowCol};
 use brilgpu_runtime::Fault;
 use codespan_reporting::diagnostic::{self as snippet, Label};
 use codespan_reporting::files::{Files, SimpleFile};
@@ -59,6 +59,7 @@ impl From<Fault> for Failure {
     fn from(fault: Fault) -> Self {
         match fault {
             Fault::Program(diagnostic) => Self::from(*diagnostic),
+            Fault::Several(all) => all.into(),
             Fault::Output(error) => error.into(),
         }
         .with_status(Status::Faulted)
@@ -90,6 +91,21 @@ pub fn show(failure: &Failure, sources: &Sources, format: MessageFormat) -> io::
         let text = || sources.text(name).trim_start_matches('\u{feff}').to_owned();
         let file = files.entry(name).or_insert_with(|| SimpleFile::new(name, text()));
         let mut shown = snippet::Diagnostic::error().with_message(&diagnostic.message);
+        let details = diagnostic.details.as_deref();
+        shown.code = details
+            .map(|details| details.kind)
+            .filter(|&kind| kind != FaultKind::Other)
+            .map(|kind| kind.name().to_owned());
+        let other_sites = details
+            .into_iter()
+            .flat_map(|details| details.sites.iter().skip(1))
+            .filter_map(|site| site.position.as_ref());
+        let nearby = other_sites.filter(|&at| {
+            at.file.as_deref() == Some(name) && Some(at) != diagnostic.position.as_ref()
+        });
+        shown
+            .labels
+            .extend(nearby.filter_map(|at| span(file, at)).map(|span| Label::secondary((), span)));
         match diagnostic.position.as_ref().map(|at| (at, span(file, at))) {
             Some((_, Some(span))) => shown.labels.push(Label::primary((), span)),
             Some((at, None)) => shown.notes.push(format!("at {at}")),
@@ -128,14 +144,44 @@ fn span(file: &SimpleFile<&str, String>, at: &Position) -> Option<Range<usize>> 
     quotable.then(|| offset(at.start)..offset(at.end.unwrap_or(at.start).max(at.start)))
 }
 
-fn as_json(severity: &str, diagnostic: &Diagnostic) -> serde_json::Value {
-    let at = diagnostic.position.as_ref();
-    json!({
-        "severity": severity,
-        "message": diagnostic.message,
-        "file": at.and_then(|at| at.file.as_deref()),
-        "line": at.map(|at| at.start.row),
-        "column": at.map(|at| at.start.col),
-        "notes": diagnostic.notes,
-    })
+/// What the process says if compiled code or LLVM crashes it.
+pub fn last_words(format: MessageFormat) -> fn(&Diagnostic) -> String {
+    match format {
+        MessageFormat::Human => |diagnostic| format!("error: {diagnostic}\n"),
+        MessageFormat::Json => |diagnostic| format!("{}\n", as_json("error", diagnostic)),
+    }
+}
+
+fn position_json(at: &Option<Position>) -> serde_json::Value {
+    let at = at.as_ref();
+    json!({ "file": at.and_then(|at| at.file.as_deref()), "line": at.map(|at| at.start.row), "column": at.map(|at| at.start.col) })
+}
+
+pub fn as_json(severity: &str, diagnostic: &Diagnostic) -> serde_json::Value {
+    let with = |mut object: serde_json::Value, more: serde_json::Value| {
+        object
+            .as_object_mut()
+            .into_iter()
+            .zip(more.as_object())
+            .for_each(|(object, more)| object.extend(more.clone()));
+        object
+    };
+    let plain = with(
+        position_json(&diagnostic.position),
+        json!({ "severity": severity, "message": diagnostic.message, "notes": diagnostic.notes }),
+    );
+    let Some(details) = &diagnostic.details else { return plain };
+    let sites = details.sites.iter().map(|site| {
+        with(
+            position_json(&site.position),
+            json!({ "action": site.action, "group": site.group, "item": site.item }),
+        )
+    });
+    with(
+        plain,
+        json!({
+            "kind": details.kind.name(), "kernel": details.kernel, "buffer": details.buffer, "index": details.index,
+            "sites": sites.collect::<Vec<_>>(),
+        }),
+    )
 }

@@ -6,6 +6,7 @@ mod common;
 mod build_for_gpus;
 mod cache;
 mod check;
+mod checker;
 mod corpus;
 mod explain;
 mod faults;

@@ -4,12 +4,13 @@ use super::arithmetic::compute;
 use super::operands::Typed;
 use super::step::Operation;
 use super::thread::PrivateArray;
-use super::{Execution, Side};
-use crate::memory::{Extent, Intent, Kind, Place};
+use super::{Engine, Execution, Side};
+use crate::memory::{Extent, Intent, Kind, Misuse, Place};
+use crate::races::Action;
 use crate::value::Value;
 use crate::{Fault, Operands};
 use brilgpu_ir::opcode::Combine;
-use brilgpu_ir::{Opcode, Type};
+use brilgpu_ir::{FaultKind, Opcode, Type};
 
 fn element_of(pointer: Typed) -> Type {
     pointer.ty.pointee().expect("a variable of a pointer type holds a pointer")
@@ -25,7 +26,36 @@ impl Execution<'_, '_> {
     /// Where a pointer operand leads, checked for everything but who may go there.
     pub fn locate(&self, index: usize, extent: Extent) -> Result<Place, Fault> {
         let pointer = self.known(index)?.value;
-        self.engine.memory.locate(pointer, extent).map_err(|why| self.blame(index, why))
+        self.engine.memory.locate(pointer, extent).map_err(|misuse| self.blame_for(index, misuse))
+    }
+
+    fn blame_for(&self, index: usize, Misuse { kind, why, array }: Misuse) -> Fault {
+        self.blame(index, why).with_details(|details| {
+            (details.kind, (details.array, details.index)) = (kind, array.unzip())
+        })
+    }
+
+    fn note(&mut self, place: Place, size: u64, action: Action) {
+        let (Engine { program, memory, .. }, thread) = (&mut *self.engine, &*self.thread);
+        memory.note(
+            place,
+            size,
+            thread.item,
+            || program.user_step(thread.pc, &thread.frames),
+            action,
+        );
+    }
+
+    /// Notes an atomic between what it acquires and what it releases.
+    fn note_atomic(&mut self, place: Place, size: u64, [reads, writes]: [bool; 2]) {
+        let (at, item, op) = ((place.slot, place.offset), self.thread.item as usize, self.instr.op);
+        if let Some(races) = self.engine.memory.races.as_mut().filter(|_| reads) {
+            races.order.read_atomically(at, item, op);
+        }
+        self.note(place, size, if writes { Action::AtomicWrite } else { Action::AtomicRead });
+        if let Some(races) = self.engine.memory.races.as_mut().filter(|_| writes) {
+            races.order.write_atomically(at, item, op, reads);
+        }
     }
 
     pub(super) fn reach(
@@ -36,7 +66,7 @@ impl Execution<'_, '_> {
     ) -> Result<Place, Fault> {
         let place = self.locate(index, extent)?;
         let permission = self.engine.memory.permit(place, self.thread.item, intent);
-        permission.map(|()| place).map_err(|why| self.blame(index, why))
+        permission.map(|()| place).map_err(|misuse| self.blame_for(index, misuse))
     }
 
     /// The element that the first operand points to, and its type.
@@ -51,7 +81,9 @@ impl Execution<'_, '_> {
         let loaded = contents.load(place.offset, size);
         let is_heap = memory.array(place).kind == Kind::Heap;
         if is_heap && contents.was_never_stored(place.offset, size) {
-            return Err(self.blame(0, "points to an element that was never written"));
+            return Err(self
+                .blame(0, "points to an element that was never written")
+                .of_kind(FaultKind::Unwritten));
         }
         let value = match contents.tag(place.offset) {
             _ if element == Type::BOOL && loaded.bits > 1 => Value::unknown(size),
@@ -64,11 +96,18 @@ impl Execution<'_, '_> {
 
     fn write(&mut self, place: Place, element: Type, given: Typed) -> Result<(), Fault> {
         let value = self.engine.convert(given, element)?;
-        self.engine.memory.contents_mut(place).store(place.offset, element.size(), value)
+        let (memory, size) = (&mut *self.engine.memory, element.size());
+        memory.changes +=
+            u64::from(memory.contents(place).load(place.offset, size).bits != value.bits);
+        memory.contents_mut(place).store(place.offset, size, value)
     }
 
     pub(super) fn load(&mut self) -> Result<(), Fault> {
         let (place, element) = self.reach_element(Intent::Read)?;
+        match self.instr.op.code {
+            Opcode::Load => self.note(place, element.size(), Action::Read),
+            _ => self.note_atomic(place, element.size(), [true, false]),
+        }
         self.assign_as_t(self.read(place, element)?)
     }
 
@@ -79,6 +118,10 @@ impl Execution<'_, '_> {
                 1,
                 format!("has type `{}`, but the array's elements are `{element}`", given.ty),
             ));
+        }
+        match self.instr.op.code {
+            Opcode::Store => self.note(place, element.size(), Action::Write),
+            _ => self.note_atomic(place, element.size(), [false, true]),
         }
         self.write(place, element, given)
     }
@@ -99,6 +142,9 @@ impl Execution<'_, '_> {
                 _ => old,
             },
         };
+        let has_failed =
+            self.instr.op.code == Opcode::AtomicCas && old.value.bits != given.value.bits;
+        self.note_atomic(place, element.size(), [true, !has_failed]);
         self.write(place, element, new)?;
         self.assign(old)
     }
@@ -126,7 +172,9 @@ impl Execution<'_, '_> {
             && !array.kind.is_in(space)
         {
             let kind = array.kind.name();
-            return Err(self.blame(0, format!("points to {kind}, so it cannot be a `{result}`")));
+            return Err(self
+                .blame(0, format!("points to {kind}, so it cannot be a `{result}`"))
+                .of_kind(FaultKind::BadAddress));
         }
         self.give(pointer)
     }
@@ -138,6 +186,9 @@ impl Execution<'_, '_> {
         }
         let (to, from) =
             (self.reach(0, extent, Intent::Write)?, self.reach(1, extent, Intent::Read)?);
+        self.note(from, extent.size(), Action::Read);
+        self.note(to, extent.size(), Action::Write);
+        self.engine.memory.changes += 1;
         self.engine.memory.copy(to, from, extent)
     }
 
@@ -148,6 +199,8 @@ impl Execution<'_, '_> {
         }
         let (place, size) = (self.reach(0, extent, Intent::Write)?, extent.element_size);
         let value = self.engine.convert(self.operand(1)?, self.instr.ty)?;
+        self.note(place, extent.size(), Action::Write);
+        self.engine.memory.changes += 1;
         let contents = self.engine.memory.contents_mut(place);
         (0..extent.count).try_for_each(|i| contents.store(place.offset + i * size, size, value))
     }

@@ -7,9 +7,11 @@ use super::program::Program;
 use super::step::Action;
 use super::thread::Thread;
 use crate::memory::{Intent, Memory};
+use crate::races;
 use crate::value::Value;
 
-/// Runs until a step that it cannot do, and gives the cost of those that it did.
+/// Runs until a step that it cannot do, and gives the cost of those that it did. It cannot branch
+/// once the thread has no `branches_left`.
 pub fn run(program: &Program, thread: &mut Thread, memory: &mut Memory) -> u64 {
     let steps = program.steps.as_slice();
     let (mut pc, mut executed, item) = (thread.pc, 0, thread.item);
@@ -49,6 +51,18 @@ pub fn run(program: &Program, thread: &mut Thread, memory: &mut Memory) -> u64 {
                     (slots[step.a as usize], (step.detail.into(), step.c.into()));
                 or_stop!(memory.try_element(pointer, shape, item, Intent::$intent))
             }};
+        }
+
+        macro_rules! note {
+            ($place:ident, $action:ident) => {
+                let site = || program.user_step(pc, &thread.frames);
+                memory.note($place, step.detail.into(), item, site, races::Action::$action);
+            };
+        }
+        macro_rules! spend_a_branch {
+            () => {
+                thread.branches_left = or_stop!(thread.branches_left.checked_sub(1))
+            };
         }
 
         let unsigned = |bits: u64| bits;
@@ -111,26 +125,37 @@ pub fn run(program: &Program, thread: &mut Thread, memory: &mut Memory) -> u64 {
                 Value { bits: or_stop!(pointer.bits.checked_add_signed(bytes)), ..pointer }
             }
             Action::Load => {
-                let (contents, offset) = element!(Read);
-                let value = contents.load_from_word(offset, step.detail.into());
+                let place = element!(Read);
+                let value = memory.contents(place).load_from_word(place.offset, step.detail.into());
+                note!(place, Read);
                 // A byte may hold more than a `bool` can.
                 or_stop!((value.is_known() && wrap(value.bits) == value.bits).then_some(value))
             }
             Action::LoadPointer => {
-                let (contents, offset) = element!(Read);
-                let (value, tag) = (contents.load_from_word(offset, 8), contents.tag(offset));
+                let place = element!(Read);
+                note!(place, Read);
+                let contents = memory.contents(place);
+                let (value, tag) =
+                    (contents.load_from_word(place.offset, 8), contents.tag(place.offset));
                 or_stop!((value.is_known() && tag != 0).then_some(Value { tag, ..value }))
             }
             Action::Store => {
-                let (value, (contents, offset)) = (ordinary!(b), element!(Write));
+                let (value, place) = (ordinary!(b), element!(Write));
+                let contents = memory.contents_mut(place);
                 if value.tag != 0 && !contents.has_tags() {
                     break;
                 }
-                contents.store_in_word(offset, step.detail.into(), value);
+                let has_changed = contents.store_in_word(place.offset, step.detail.into(), value);
+                memory.changes += u64::from(has_changed);
+                note!(place, Write);
                 go_to!(pc + 1)
             }
-            Action::Jump => go_to!(step.b as usize),
+            Action::Jump => {
+                spend_a_branch!();
+                go_to!(step.b as usize)
+            }
             Action::Branch => {
+                spend_a_branch!();
                 if ordinary!(a).bits != 0 {
                     go_to!(step.b as usize)
                 }

@@ -17,7 +17,7 @@ mod thread;
 
 pub use access::same_size;
 pub use program::Program;
-pub use thread::Thread;
+pub use thread::{Snapshot, Thread};
 
 use crate::Fault;
 use crate::memory::Memory;
@@ -25,6 +25,8 @@ use brilgpu_ir::opcode::Effect;
 use brilgpu_ir::{Function, Instr, Module, Opcode, Type};
 use std::io::Write;
 use step::Step;
+
+const BRANCHES_BETWEEN_PAUSES: u32 = 1024;
 
 pub struct Engine<'a> {
     pub module: &'a Module,
@@ -64,6 +66,11 @@ pub enum Stop {
 pub trait Side {
     fn execute(&mut self, execution: &mut Execution) -> Result<Flow, Fault>;
 
+    /// Is called now and then while a thread runs on, with the number of such pauses so far.
+    fn pause(&mut self, _: &Engine, _: &Thread, _pauses: u64) -> Result<(), Fault> {
+        Ok(())
+    }
+
     /// Allows an `alloc.private` of `size` bytes, which brings the thread's own to `total`.
     fn admit_private(&mut self, thread: &Thread, size: u64, total: u64) -> Result<(), Fault>;
 }
@@ -79,9 +86,14 @@ impl<'a> Engine<'a> {
     }
 
     pub fn run(&mut self, thread: &mut Thread, side: &mut impl Side) -> Result<Stop, Fault> {
-        let program = self.program;
+        let (program, mut pauses) = (self.program, 0);
+        thread.branches_left = BRANCHES_BETWEEN_PAUSES;
         loop {
             self.executed += fast::run(program, thread, self.memory);
+            if thread.branches_left == 0 {
+                side.pause(self, thread, pauses).map_err(|fault| self.locate(fault, thread))?;
+                (pauses, thread.branches_left) = (pauses + 1, BRANCHES_BETWEEN_PAUSES);
+            }
             let step = &program.steps[thread.pc];
             let (function, instr) = program.source(self.module, thread.pc);
             self.executed += u64::from(step.cost);
@@ -122,7 +134,15 @@ impl Execution<'_, '_> {
             Printf => self.printf(),
             Assert => self.assert(),
             Trap | Unsupported => Err(self.stopped()),
-            Nop | Fence => Ok(()),
+            Fence => {
+                self.engine
+                    .memory
+                    .races
+                    .iter_mut()
+                    .for_each(|races| races.order.fence(self.thread.item as usize, self.instr.op));
+                Ok(())
+            }
+            Nop => Ok(()),
             _ if info.effect == Effect::Marker => Ok(()),
             _ if info.library => {
                 let (op, ty) = (self.instr.op, self.instr.ty);

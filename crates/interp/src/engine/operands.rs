@@ -9,7 +9,7 @@ use crate::limits::MAX_DYNAMIC_TYPES;
 use crate::value::Value;
 use crate::{Fault, Operands};
 use brilgpu_ir::opcode::{Output, Slot};
-use brilgpu_ir::{Function, Instr, Opcode, Target, Type, Var};
+use brilgpu_ir::{FaultKind, Function, Instr, Opcode, Target, Type, Var};
 use cranelift_entity::EntityRef;
 
 /// A value with the type that it has at run time.
@@ -77,7 +77,9 @@ impl Execution<'_, '_> {
     pub(super) fn copied(&self, index: usize) -> Result<Typed, Fault> {
         let operand = self.variable(self.instr.args[index]);
         if operand.value.is_unassigned() {
-            return Err(self.blame(index, "is read before it is assigned"));
+            return Err(self
+                .blame(index, "is read before it is assigned")
+                .of_kind(FaultKind::Unwritten));
         }
         Ok(operand)
     }
@@ -123,9 +125,9 @@ impl Execution<'_, '_> {
         let operand = self.operand(index)?;
         if !operand.value.is_known() {
             let op = self.instr.op;
-            return Err(
-                self.blame(index, format!("is unwritten or unspecified, and `{op}` uses it"))
-            );
+            return Err(self
+                .blame(index, format!("is unwritten or unspecified, and `{op}` uses it"))
+                .of_kind(FaultKind::Unwritten));
         }
         Ok(operand)
     }

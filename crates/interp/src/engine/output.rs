@@ -4,7 +4,7 @@ use super::Execution;
 use crate::memory::{Extent, Intent};
 use crate::{Fault, Operands};
 use brilgpu_ir::format::{self, Printf};
-use brilgpu_ir::{Target, Type};
+use brilgpu_ir::{FaultKind, Target, Type};
 
 impl<'a> Execution<'_, 'a> {
     fn printed_values(&self) -> Result<Vec<(Type, u64)>, Fault> {
@@ -22,6 +22,7 @@ impl<'a> Execution<'_, 'a> {
 
     pub(super) fn print(&mut self) -> Result<(), Fault> {
         let values = self.printed_values()?;
+        self.engine.memory.changes += 1;
         format::print(self.engine.out, values).map_err(Fault::Output)
     }
 
@@ -29,6 +30,7 @@ impl<'a> Execution<'_, 'a> {
         let format = Printf::parse(self.text()).map_err(Fault::new)?;
         let text =
             format.render(&self.printed_values()?, |index, most| self.string(index, most))?;
+        self.engine.memory.changes += 1;
         self.engine.out.write_all(&text).map_err(Fault::Output)
     }
 
@@ -45,7 +47,9 @@ impl<'a> Execution<'_, 'a> {
             }
             let byte = contents.load(offset, 1);
             if !byte.is_known() {
-                return Err(self.blame(index, "points to a string with an unwritten byte"));
+                return Err(self
+                    .blame(index, "points to a string with an unwritten byte")
+                    .of_kind(FaultKind::Unwritten));
             }
             if byte.bits == 0 {
                 return Ok(contents.bytes(place.offset, offset - place.offset).to_vec());
@@ -63,5 +67,6 @@ impl<'a> Execution<'_, 'a> {
 
     pub(super) fn stopped(&self) -> Fault {
         Fault::new(format::stop_message(self.instr.op.code, self.text()))
+            .of_kind(FaultKind::Assertion)
     }
 }

@@ -14,7 +14,7 @@ impl Engine<'_> {
         instr.position.clone().or_else(|| function.position.clone())
     }
 
-    fn describe_step(&self, pc: usize) -> String {
+    pub fn describe_step(&self, pc: usize) -> String {
         let name = &self.program.source(self.module, pc).0.name;
         match self.position(pc) {
             Some(position) => format!("{position} in `@{name}`"),
@@ -23,7 +23,7 @@ impl Engine<'_> {
     }
 
     /// The thread's step and the calls that led to it, innermost first.
-    fn user_steps(&self, thread: &Thread) -> impl Iterator<Item = usize> {
+    pub fn user_steps(&self, thread: &Thread) -> impl Iterator<Item = usize> {
         let is_users =
             |&pc: &usize| self.program.source(self.module, pc).0.kind != FunctionKind::Library;
         thread.call_chain().rev().filter(is_users)
@@ -39,7 +39,8 @@ impl Engine<'_> {
     #[cold]
     pub fn locate(&self, mut fault: Fault, thread: &Thread) -> Fault {
         let mut steps = self.user_steps(thread);
-        let (Fault::Program(diagnostic), Some(pc)) = (&mut fault, steps.next()) else {
+        let (Some(diagnostic), Some(pc)) = (fault.diagnostics_mut().first_mut(), steps.next())
+        else {
             return fault;
         };
         if diagnostic.position.is_some() {

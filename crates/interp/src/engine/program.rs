@@ -4,6 +4,7 @@
 //! labels; then a slot for each shadow variable and each `alloc.private`.
 
 use super::step::{Action, Operation, Step};
+use super::thread::Frame;
 use brilgpu_ir::opcode::Effect;
 use brilgpu_ir::{
     FuncId, Function, FunctionKind, Instr, Item, Label, Module, Opcode, Target, Type, Var,
@@ -67,6 +68,13 @@ impl Program {
 
     pub fn root(&self) -> &Routine {
         self.routines.last().expect("the root comes after everything that it calls")
+    }
+
+    /// The step itself, or if that is in the device library, the user's call that led there.
+    #[inline]
+    pub(super) fn user_step(&self, pc: usize, frames: &[Frame]) -> usize {
+        let mut chain = [pc].into_iter().chain(frames.iter().rev().map(|frame| frame.call));
+        chain.find(|&step| self.steps[step].cost > 0).unwrap_or(pc)
     }
 
     pub fn routine_at(&self, pc: usize) -> &Routine {

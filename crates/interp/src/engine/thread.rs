@@ -28,6 +28,8 @@ pub struct Thread {
     pub pc: usize,
     /// The item's index in its group; 0 on the host.
     pub item: u32,
+    /// When it has none, it pauses, so that its side can see whether it is getting anywhere.
+    pub(super) branches_left: u32,
     /// The slots of every call in progress. The innermost call's start at `base`.
     pub(super) stack: Vec<Value>,
     pub(super) base: usize,
@@ -38,7 +40,22 @@ pub struct Thread {
     pub(super) saved: Vec<Value>,
 }
 
+/// All that decides what a thread does next, but for memory.
+pub struct Snapshot {
+    pc: usize,
+    stack: Vec<Value>,
+    frames: Vec<Frame>,
+}
+
 impl Thread {
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot { pc: self.pc, stack: self.stack.clone(), frames: self.frames.clone() }
+    }
+
+    pub fn is_as_in(&self, earlier: &Snapshot) -> bool {
+        self.pc == earlier.pc && self.frames == earlier.frames && self.stack == earlier.stack
+    }
+
     /// Puts a thread that is new or has returned at the start of the program.
     pub fn start(&mut self, program: &Program, item: u32, args: &[Value]) {
         let root = program.root();

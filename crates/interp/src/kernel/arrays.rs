@@ -63,6 +63,10 @@ impl Arrays {
         Ok(pointer)
     }
 
+    pub fn find(&self, is_it: impl Fn(Value) -> bool) -> Option<SharedArray> {
+        self.placed.iter().find(|(_, (pointer, _))| is_it(*pointer)).map(|(&array, _)| array)
+    }
+
     pub fn end_group(&mut self, memory: &mut Memory) {
         self.placed.clear();
         memory.end_group();

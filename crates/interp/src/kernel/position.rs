@@ -2,6 +2,7 @@
 
 use brilgpu_ir::{Geometry, Op, Opcode};
 
+#[derive(Clone, Copy)]
 pub struct Grid {
     pub geometry: Geometry,
     pub subgroup_size: u64,

@@ -2,10 +2,10 @@
 //!
 //! A set of lanes is a mask, with bit i for lane i.
 
-use crate::engine::{Execution, Program, Thread};
+use crate::engine::{Engine, Execution, Thread};
 use crate::value::Value;
 use crate::{Fault, Operands};
-use brilgpu_ir::Opcode;
+use brilgpu_ir::{FaultKind, Opcode};
 
 #[derive(Default)]
 pub struct Lane {
@@ -61,7 +61,8 @@ impl Request {
             if last < instr.args.len() { execution.known(last)?.value.bits } else { u64::MAX };
         if mask >> lane & 1 == 0 {
             return Err(execution
-                .blame(last, format!("is {mask:#x}, a mask without lane {lane}, which uses it")));
+                .blame(last, format!("is {mask:#x}, a mask without lane {lane}, which uses it"))
+                .of_kind(FaultKind::DivergentSubgroup));
         }
         Ok(Self { mask, operation })
     }
@@ -84,7 +85,7 @@ fn lanes_where(lanes: &[Lane], chosen: impl Fn(&Lane) -> bool) -> u64 {
     lanes.iter().rev().fold(0, |mask, lane| mask << 1 | u64::from(chosen(lane)))
 }
 
-fn members(mut mask: u64) -> impl Iterator<Item = usize> {
+fn members(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
         let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
         mask &= mask.wrapping_sub(1);
@@ -115,14 +116,14 @@ fn absent_among(lanes: &[Lane], waiting: &Lane, unreturned: u64) -> Option<usize
 }
 
 /// Completes the operations whose lanes have all come, and says whether there were any.
-pub fn meet(program: &Program, lanes: &mut [Lane]) -> bool {
+pub fn meet(engine: &mut Engine, lanes: &mut [Lane]) -> bool {
     let unreturned = unreturned(lanes);
     let mut met = false;
     for index in members(unreturned) {
         if let Some(party) = awaited(&lanes[index], unreturned)
             && absent_among(lanes, &lanes[index], unreturned).is_none()
         {
-            complete(program, lanes, party);
+            complete(engine, lanes, party);
             met = true;
         }
     }
@@ -138,11 +139,18 @@ pub fn meet(program: &Program, lanes: &mut [Lane]) -> bool {
     };
     let party =
         lanes_where(lanes, |lane| is_asking(lane) && lane.thread.is_at_same_place(earliest));
-    complete(program, lanes, party);
+    complete(engine, lanes, party);
     true
 }
 
-fn complete(program: &Program, lanes: &mut [Lane], party: u64) {
+fn complete(engine: &mut Engine, lanes: &mut [Lane], party: u64) {
+    let is_barrier =
+        members(party).all(|index| matches!(lanes[index].operation(), Some(Operation::Barrier)));
+    if let Some(races) = engine.memory.races.as_mut().filter(|_| is_barrier) {
+        races
+            .order
+            .pass_subgroup_barrier(members(party).map(|index| lanes[index].thread.item as usize));
+    }
     let mut ballot = Value::of(0);
     for index in members(party) {
         if let Some(Operation::Ballot { vote }) = lanes[index].operation() {
@@ -163,7 +171,7 @@ fn complete(program: &Program, lanes: &mut [Lane], party: u64) {
                 })
             }
         };
-        lanes[index].thread.resume(program, result);
+        lanes[index].thread.resume(engine.program, result);
     }
     // Only now, since a lane's request holds what it offers to the others.
     members(party).for_each(|index| lanes[index].state = State::Ready);

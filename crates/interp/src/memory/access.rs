@@ -3,12 +3,14 @@
 //! A failed check gives the rest of a sentence about the pointer, such as "is null".
 
 use super::{
-    Array, Contents, DEVICE_PRIVATE_ZONE, GAP, HOST_PRIVATE_ZONE, HOST_ZONE, Kind, Memory,
-    SHARED_ZONE,
+    Array, Contents, DEVICE_PRIVATE_ZONE, DEVICE_ZONE, GAP, HOST_PRIVATE_ZONE, HOST_ZONE, Kind,
+    Memory, SHARED_ZONE,
 };
 use crate::Fault;
 use crate::fault::count;
+use crate::races::Action;
 use crate::value::{Origin, Value};
+use brilgpu_ir::FaultKind;
 
 /// Long copies go in pieces of this size, so that they need little memory of their own.
 const PIECE_BYTES: u64 = 1 << 22;
@@ -43,10 +45,18 @@ pub enum Intent {
     Write,
 }
 
+/// Why a pointer may not be used.
+pub struct Misuse {
+    pub kind: FaultKind,
+    pub why: String,
+    /// The slot of its array, and the index that it reaches there.
+    pub array: Option<(usize, i64)>,
+}
+
 /// A position in a live array.
 #[derive(Clone, Copy)]
 pub struct Place {
-    slot: usize,
+    pub slot: usize,
     pub offset: u64,
 }
 
@@ -80,49 +90,78 @@ impl Memory {
         self.slot_of(pointer).map(|slot| &self.arrays[slot])
     }
 
-    fn why_dangling(&self, pointer: Value) -> String {
+    fn why_dangling(&self, pointer: Value) -> Misuse {
+        use FaultKind::{BadAddress, UseAfterFree, WrongSide};
         let address = pointer.bits;
         let private = [DEVICE_PRIVATE_ZONE, HOST_PRIVATE_ZONE].iter().any(|z| z.contains(&address));
-        let why = match pointer.origin() {
-            Some(_) if private => "points to private memory whose function has returned",
-            Some(_) if !self.on_host && SHARED_ZONE.contains(&address) => {
-                "points to the shared memory of another group"
+        let is_near_none = || {
+            self.live
+                .range(..=address + GAP / 2)
+                .next_back()
+                .is_none_or(|(base, &slot)| base + self.arrays[slot].size + GAP / 2 < address)
+        };
+        let (kind, why) = match pointer.origin() {
+            Some(_) if private => {
+                (UseAfterFree, "points to private memory whose function has returned".into())
             }
-            Some(_) => "points to memory that was freed",
-            None if address == 0 => "is null",
-            None if address < GAP => return format!("is {} past null", count(address, "byte")),
+            Some(_) if !self.on_host && SHARED_ZONE.contains(&address) => {
+                (BadAddress, "points to the shared memory of another group".into())
+            }
+            Some(_) => (UseAfterFree, "points to memory that was freed".into()),
+            None if address == 0 => (BadAddress, "is null".into()),
+            None if address < GAP => {
+                (BadAddress, format!("is {} past null", count(address, "byte")))
+            }
             None if !self.on_host
                 && (HOST_ZONE.start..HOST_PRIVATE_ZONE.end).contains(&address) =>
             {
-                "points to host memory, which a kernel cannot reach"
+                (WrongSide, "points to host memory, which a kernel cannot reach".into())
             }
-            None => return format!("has the address {address:#x}, which is in no live array"),
+            None => {
+                let was_live = !self.on_host
+                    && (DEVICE_ZONE.start..self.lasting.start).contains(&address)
+                    && is_near_none();
+                (
+                    if was_live { UseAfterFree } else { BadAddress },
+                    format!("has the address {address:#x}, which is in no live array"),
+                )
+            }
         };
-        why.to_owned()
+        Misuse { kind, why, array: None }
     }
 
     /// Checks that the elements lie in the pointer's array, that it is live, and their alignment.
-    pub fn locate(&self, pointer: Value, extent: Extent) -> Result<Place, String> {
+    pub fn locate(&self, pointer: Value, extent: Extent) -> Result<Place, Misuse> {
         let slot = self.slot_of(pointer).ok_or_else(|| self.why_dangling(pointer))?;
         let array = &self.arrays[slot];
         let offset = pointer.bits.wrapping_sub(array.base);
-        if pointer.has_wrapped() {
-            return Err(format!("is far out of bounds of its array in {}", array.kind.name()));
-        }
-        if offset > array.size || extent.size() > array.size - offset {
-            return Err(why_out_of_bounds(array, offset as i64, extent));
-        }
-        if pointer.bits & (extent.align - 1) != 0 {
-            let align = extent.align;
-            return Err(format!(
-                "is misaligned: byte {offset} of its array, for {align}-byte access"
-            ));
-        }
-        Ok(Place { slot, offset })
+        let (kind, why) = if pointer.has_wrapped() {
+            (
+                FaultKind::OutOfBounds,
+                format!("is far out of bounds of its array in {}", array.kind.name()),
+            )
+        } else if offset > array.size || extent.size() > array.size - offset {
+            (FaultKind::OutOfBounds, why_out_of_bounds(array, offset as i64, extent))
+        } else if pointer.bits & (extent.align - 1) != 0 {
+            (
+                FaultKind::Misaligned,
+                format!(
+                    "is misaligned: byte {offset} of its array, for {}-byte access",
+                    extent.align
+                ),
+            )
+        } else {
+            return Ok(Place { slot, offset });
+        };
+        Err(Misuse {
+            kind,
+            why,
+            array: Some((slot, (offset as i64).div_euclid(extent.element_size as i64))),
+        })
     }
 
     /// Checks that code running as `item` may read or write at a place.
-    pub fn permit(&self, place: Place, item: u32, intent: Intent) -> Result<(), String> {
+    pub fn permit(&self, place: Place, item: u32, intent: Intent) -> Result<(), Misuse> {
         let array = self.array(place);
         let why = match array.kind {
             _ if array.remote => "points to the device's memory, which host code can only `copy`",
@@ -134,22 +173,40 @@ impl Memory {
             }
             _ => return Ok(()),
         };
-        Err(why.to_owned())
+        let kind = if array.remote { FaultKind::WrongSide } else { FaultKind::BadAddress };
+        Err(Misuse { kind, why: why.to_owned(), array: None })
+    }
+
+    /// Tells the race checker, if there is one and other items can write the array.
+    #[inline]
+    pub fn note(
+        &mut self,
+        place: Place,
+        size: u64,
+        item: u32,
+        site: impl FnOnce() -> usize,
+        action: Action,
+    ) {
+        if let Some(races) = &mut self.races
+            && !matches!(self.arrays[place.slot].kind, Kind::Private { .. } | Kind::ConstantData)
+        {
+            races.note((place.slot, place.offset, size), item, site(), action);
+        }
     }
 
     /// The usual case of [`Self::locate`] and [`Self::permit`], for one element. Its alignment is
     /// at least its size, so it lies within one word.
     #[inline]
     pub fn try_element(
-        &mut self,
+        &self,
         pointer: Value,
         (size, align): (u64, u64),
         item: u32,
         intent: Intent,
-    ) -> Option<(&mut Contents, u64)> {
+    ) -> Option<Place> {
         let origin =
             pointer.origin().filter(|_| pointer.is_ordinary() && !pointer.has_wrapped())?;
-        let array = self.arrays.get_mut(origin.slot)?;
+        let array = self.arrays.get(origin.slot)?;
         let offset = pointer.bits.wrapping_sub(array.base);
         let permitted = match array.kind {
             Kind::Private { item: owner } => owner == item,
@@ -158,17 +215,19 @@ impl Memory {
         };
         let inside = offset.checked_add(size)? <= array.contents.len();
         (array.generation == origin.generation && inside && offset & (align - 1) == 0 && permitted)
-            .then_some((&mut array.contents, offset))
+            .then_some(Place { slot: origin.slot, offset })
     }
 
     pub fn array(&self, place: Place) -> &Array {
         &self.arrays[place.slot]
     }
 
+    #[inline]
     pub fn contents(&self, place: Place) -> &Contents {
         &self.arrays[place.slot].contents
     }
 
+    #[inline]
     pub fn contents_mut(&mut self, place: Place) -> &mut Contents {
         &mut self.arrays[place.slot].contents
     }

@@ -127,9 +127,10 @@ impl Contents {
             .all(|(word, covered)| State::unpack(self.states[word]).stored & covered == 0)
     }
 
-    /// The value must lie within one word. Its tag is kept only if the array has tags.
+    /// The value must lie within one word. Its tag is kept only if the array has tags. Says whether
+    /// the bits have changed.
     #[inline]
-    pub fn store_in_word(&mut self, offset: u64, size: u64, value: Value) {
+    pub fn store_in_word(&mut self, offset: u64, size: u64, value: Value) -> bool {
         let (word, byte) = split(offset);
         let mask = u64::MAX >> (64 - 8 * size) << (8 * byte);
         let old = u64::from_le_bytes(self.words[word]);
@@ -141,6 +142,7 @@ impl Contents {
             *tag = if size == WORD { value.with_unknown_bytes(0).tag } else { 0 };
         }
         self.touched = self.touched.max(word + 1);
+        self.words[word] != old.to_le_bytes()
     }
 
     pub fn store(&mut self, offset: u64, size: u64, value: Value) -> Result<(), Fault> {

@@ -8,11 +8,12 @@
 mod access;
 mod contents;
 
-pub use access::{Extent, Intent, Place};
+pub use access::{Extent, Intent, Misuse, Place};
 pub use contents::Contents;
 
 use crate::Fault;
 use crate::limits::{MAX_ARRAYS, MAX_MEMORY_BYTES};
+use crate::races::Races;
 use crate::value::{Origin, Value};
 use brilgpu_ir::{Data, DataId, Module, Space};
 use cranelift_entity::SecondaryMap;
@@ -101,6 +102,10 @@ pub struct Array {
 }
 
 pub struct Memory {
+    /// Only during a launch.
+    pub races: Option<Box<Races>>,
+    /// Counts the stores that changed something, and whatever else may end a wait.
+    pub changes: u64,
     /// Indexed by slot. Slot 0 is never used.
     arrays: Vec<Array>,
     free_slots: Vec<usize>,
@@ -121,6 +126,8 @@ impl Memory {
 
     pub fn device() -> Self {
         Self {
+            races: None,
+            changes: 0,
             arrays: vec![Array::default()],
             free_slots: Vec::new(),
             live: BTreeMap::new(),
@@ -169,6 +176,24 @@ impl Memory {
         Ok(self.occupy(slot, Array { base, size, kind, made_at, remote: true, ..Array::default() }))
     }
 
+    /// A pointer to a copy of another device's array, at the same address.
+    pub fn place(&mut self, kind: Kind, base: u64, bytes: &[u8]) -> Result<Value, Fault> {
+        let (slot, size, mut contents) =
+            (self.vacant_slot()?, bytes.len() as u64, Contents::default());
+        contents.reset(size)?;
+        contents.write(0, bytes, None);
+        self.live_bytes += size;
+        Ok(self.occupy(slot, Array { base, size, kind, contents, ..Array::default() }))
+    }
+
+    pub fn kind_of(&self, slot: usize) -> Kind {
+        self.arrays[slot].kind
+    }
+
+    pub fn private_array_made_at(&self, slot: usize) -> Option<usize> {
+        matches!(self.kind_of(slot), Kind::Private { .. }).then_some(self.arrays[slot].made_at)
+    }
+
     /// The slot that the next array will take.
     fn vacant_slot(&mut self) -> Result<usize, Fault> {
         if let Some(&slot) = self.free_slots.last() {
@@ -197,6 +222,9 @@ impl Memory {
         let array = &mut self.arrays[slot];
         self.live_bytes -= array.contents.len();
         array.generation += 1;
+        if let Some(races) = self.races.as_mut().filter(|_| array.kind == Kind::Shared) {
+            races.forget(slot);
+        }
         // A slot whose generations have run out is retired.
         let reusable = array.generation < u16::MAX;
         // The next item or group will want the same storage.

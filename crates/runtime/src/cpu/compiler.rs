@@ -2,12 +2,12 @@
 
 use crate::gpu::Built;
 use crate::machine_code::{cached, fault, load_llvm};
-use crate::{Fault, Options};
+use crate::{Fault, LastWords, Options};
 use brilgpu_cache::Cache;
 use brilgpu_codegen::cpu::abi::{Entry, Interface};
 use brilgpu_codegen::cpu::{Features, OPTIONS, emit};
 use brilgpu_codegen::info::Info;
-use brilgpu_ir::{FuncId, Module};
+use brilgpu_ir::{Diagnostic, FaultKind, FuncId, Module};
 use brilgpu_llvm::{self as llvm, Llvm, LoadedObject, OptLevel, TargetMachine};
 use brilgpu_passes::vector::Machine;
 use brilgpu_passes::{Known, Level, compile_for_cpu};
@@ -24,6 +24,7 @@ pub struct Compiler {
 pub(super) struct Compiled {
     pub entry: Entry,
     pub interface: Interface,
+    pub last_words: Option<LastWords>,
     /// Keeps `entry` valid.
     _code: LoadedObject,
 }
@@ -117,6 +118,14 @@ impl Compiler {
         // SAFETY: `emit` gives the function this type.
         let entry =
             unsafe { std::mem::transmute::<*mut std::ffi::c_void, Entry>(address.as_ptr()) };
-        Ok(Compiled { entry, interface, _code: code })
+        let last_words = LastWords::new(2, || {
+            Diagnostic::at(
+                &module[kernel].position,
+                format!("the kernel `@{}` used a wild address on `cpu`", module[kernel].name),
+            )
+            .note("`--device interp` finds the access")
+            .of_kind(FaultKind::BadAddress)
+        });
+        Ok(Compiled { entry, interface, last_words, _code: code })
     }
 }

@@ -5,7 +5,7 @@ use super::compiler::Compiled;
 use super::services::Services;
 use crate::placed::Placed;
 use crate::variants::Variants;
-use crate::{Fault, Launch, Output, Program, Ready};
+use crate::{Fault, LastWords, Launch, Output, Program, Ready};
 use brilgpu_codegen::cpu::abi::Call;
 use brilgpu_ir::{DataId, Module};
 use std::sync::Arc;
@@ -29,6 +29,9 @@ impl CpuProgram {
         mut call: Call,
         out: Output,
     ) -> Result<(), Fault> {
+        if code.last_words.is_some() {
+            out.flush().map_err(Fault::Output)?;
+        }
         let services = Services::new(&self.placed.module, launch, &code.interface.reports, out);
         services.offer_to(&mut call);
         let run_groups = |groups: std::ops::Range<u64>, scratch: u64| {
@@ -39,7 +42,9 @@ impl CpuProgram {
                 (code.entry)(call.words.as_ptr(), scratch as *mut u8, groups.start, groups.end)
             }
         };
-        self.cpu.pool.run(launch.geometry.group_count(), call.scratch_bytes, run_groups)?;
+        LastWords::cover(&code.last_words, || {
+            self.cpu.pool.run(launch.geometry.group_count(), call.scratch_bytes, run_groups)
+        })?;
         services.finish()
     }
 }

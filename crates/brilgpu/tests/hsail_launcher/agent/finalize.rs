@@ -1,6 +1,6 @@
 //! From kernels to HSAIL, to BRIG, and to a loaded library.
 
-use crate::launch::Entry;
+use super::launch::Entry;
 use brilgpu_cache::Cache;
 use brilgpu_codegen::{Architecture, hsail};
 use brilgpu_ir::{FuncId, Module, Vendor};
