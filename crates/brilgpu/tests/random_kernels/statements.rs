@@ -198,7 +198,7 @@ impl Writer {
 
     fn statement(&mut self, place: Place) -> String {
         let (is_together, may_nest) = (place.company == Company::Group, place.depth > 0);
-        match self.g.rng.u32(..24) {
+        match self.g.rng.u32(..27) {
             0..=3 if may_nest => self.branch(place),
             4..=6 if may_nest => self.repetition(place),
             7 | 8 if may_nest && place.may_break => format!(
@@ -219,8 +219,23 @@ impl Writer {
                 self.across_lanes()
             }
             22 if is_together => format!("(set! u {})", self.g.uniform()),
+            23 | 24 if may_nest => self.relay(place),
             _ => self.assignment(),
         }
+    }
+
+    /// A loop in which a variable's old value outlives its new one, perhaps across a barrier.
+    fn relay(&mut self, place: Place) -> String {
+        let (ty, end) = (self.g.any_type(), self.g.uniform());
+        let wait =
+            if place.company == Company::Group && self.has_barriers { "(barrier)" } else { "" };
+        let (new, between) = (
+            self.g.expression(ty, 2),
+            self.statement(Place { depth: place.depth - 1, may_break: false, ..place }),
+        );
+        format!(
+            "(for (round 0 (and {end} 3)) (let ((old a.{ty})) (set! a.{ty} {new}) {wait} {between} (set! b.{ty} old)))"
+        )
     }
 
     /// An `i32` that is the same for as many as stay together.
