@@ -19,7 +19,9 @@ pub enum Path {
     Cpu,
     /// `cpu`, at every width
     Widths,
+    /// Without subgroup operations, with which Intel's CPU runtime miscompiles a few kernels
     Opencl,
+    OpenclSubgroups,
     /// Compiled by GCC
     Hsail,
     /// Built, imported again and interpreted, as are the next two
@@ -29,11 +31,12 @@ pub enum Path {
 }
 
 impl Path {
-    pub fn widest_subgroup(self) -> u64 {
+    pub fn widest_subgroup(self) -> Option<u64> {
         match self {
-            Self::Hsail => 1,
-            Self::Cpu | Self::Widths => 64,
-            _ => 32,
+            Self::Opencl => None,
+            Self::Hsail => Some(1),
+            Self::Cpu | Self::Widths => Some(64),
+            _ => Some(32),
         }
     }
 }
@@ -109,7 +112,7 @@ impl Runner {
                 .map(Some)
                 .chain([None])
                 .try_for_each(|width| compare("cpu", width, module)),
-            Path::Opencl => compare("opencl", None, module),
+            Path::Opencl | Path::OpenclSubgroups => compare("opencl", None, module),
             Path::Hsail => compare("hsail", None, module),
             _ => compare("interp", None, &round_trip(path, module, case.seed)?),
         }

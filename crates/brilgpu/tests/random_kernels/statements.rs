@@ -48,7 +48,7 @@ struct Writer {
 }
 
 impl Case {
-    pub fn new(seed: u64, most_statements: u32, widest_subgroup: u64) -> Self {
+    pub fn new(seed: u64, most_statements: u32, widest_subgroup: Option<u64>) -> Self {
         use Type as T;
         let mut g = Generator {
             rng: fastrand::Rng::with_seed(seed),
@@ -77,8 +77,9 @@ impl Case {
             g.rng.u64(1..4),
             g.rng.u64(..9),
         );
-        let subgroup_size = Some(g.pick(&[2, 4, 8, 16, 32, 32, 64]).min(widest_subgroup))
-            .filter(|_| g.rng.u32(..3) == 0);
+        let wanted = g.pick(&[2, 4, 8, 16, 32, 32, 64]);
+        let subgroup_size =
+            widest_subgroup.map(|most| most.min(wanted)).filter(|_| g.rng.u32(..3) == 0);
         let (has_barriers, elements, layouts) =
             (g.rng.bool(), [(); 2].map(|()| g.any_type()), [(); 4].map(|()| g.rng.u32(..3)));
         let size = items[0] * items[1];

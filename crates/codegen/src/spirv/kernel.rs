@@ -68,7 +68,8 @@ impl<'a, 'm> KernelWriter<'a, 'm> {
         self.asm.code.push(Op::Branch, &[self.labels[self.function.entry]]);
         let prologue = take(&mut self.asm.code);
 
-        let order = self.program.cfg.order();
+        // Lanes that have parted tend to rejoin at the earliest block that any is at.
+        let order = self.program.cfg.order_by_loops();
         let bodies: Vec<Section> =
             order.iter().map(|&block| self.block(block)).collect::<Result<_, _>>()?;
         self.admit("the kernel", position)?;

@@ -39,6 +39,21 @@ impl Cfg {
         &self.order
     }
 
+    /// As [`order`](Self::order), but with all of a loop before what follows it.
+    pub fn order_by_loops(&self) -> Vec<Block> {
+        let mut order = self.order.clone();
+        if self.is_reducible() {
+            let loops = super::Loops::new(self);
+            order.sort_by_cached_key(|&block| {
+                let mut ranks = vec![self.rank(block)];
+                ranks.extend(loops.around(block).map(|id| self.rank(loops[id].header)));
+                ranks.reverse();
+                ranks
+            });
+        }
+        order
+    }
+
     /// A preorder of the dominator tree.
     pub fn dominator_order(&self) -> &[Block] {
         &self.dominator_order
