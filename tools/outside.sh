@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
 # Installs the outside tools and runs the tests that need them. For Debian 12 on x86-64.
 #
-#   BRIL_CORPUS=/path/to/bril tools/outside.sh [install | test | conformance | gpu]
+#   BRIL_CORPUS=/path/to/bril tools/outside.sh [install | test | conformance | gpu | wheel]
 #
-# BRIL_CORPUS is a checkout of https://github.com/sampsyo/bril at commit 978eb80a. Two parts of `test`
-# need no corpus: `conformance`, which docs/conformance.md describes, and `gpu`, which checks the GPU
-# back ends as far as that can be done without a GPU.
+# BRIL_CORPUS is a checkout of https://github.com/sampsyo/bril at commit 978eb80a. Three parts of `test`
+# need no corpus: `conformance`, which docs/conformance.md describes; `gpu`, which checks the GPU back
+# ends as far as that can be done without a GPU; and `wheel`, the Python package and the docs.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source tools/environment.sh
@@ -19,7 +19,7 @@ run_tests() {
     : "${BRIL_CORPUS:?set it to a checkout of Bril}"
     together run_ignored_tests check_python
     prepare
-    together check_conformance check_gpu_back_ends
+    together check_conformance check_gpus_and_wheel
 }
 
 run_ignored_tests() {
@@ -27,7 +27,7 @@ run_ignored_tests() {
 
     # Plain `cargo test` has used Debian's LLVM, and someone with only Rust gets this one.
     local rusts_llvm=("$(rustc --print sysroot)"/lib/libLLVM.so.*)
-    BRILGPU_LLVM="${rusts_llvm[0]}" cargo test --locked --workspace --test kernels -- examples
+    BRILGPU_LLVM="${rusts_llvm[0]}" cargo test --locked --test kernels -- examples
 
     check_float_maths
 }
@@ -35,12 +35,12 @@ run_ignored_tests() {
 check_python() {
     ruff check --no-cache .
     ruff format --no-cache --check .
-    mypy --strict --cache-dir target/python/mypy tools bench
+    MYPYPATH=crates/python mypy --strict --cache-dir target/python/mypy tools bench examples crates/python/brilgpu
     python tools/coefficients.py --check
 }
 
 check_float_maths() {
-    BRILGPU_MATHS_SAMPLES=300 cargo test --locked --workspace --test maths \
+    BRILGPU_MATHS_SAMPLES=300 cargo test --locked --test maths \
         -- --ignored --nocapture print_float_results |
         python tools/maths_errors.py | python -m tools.conformance.maths_bounds
 }
@@ -78,6 +78,20 @@ check_conformance() {
     python -m tools.curand "$brilgpu" "$CUDA_HOME/lib/libcurand.so.10"
 }
 
+# The wheel's command is the only `brilgpu` on the path.
+check_wheel() {
+    rm -rf target/wheels
+    maturin build --quiet --locked --release --out target/wheels
+    pip install --quiet --disable-pip-version-check --force-reinstall --no-deps target/wheels/*.whl
+    pytest --quiet -p no:cacheprovider crates/python/tests
+    python bench/python_call.py
+}
+
+check_gpus_and_wheel() {
+    check_gpu_back_ends
+    check_wheel
+}
+
 check_gpu_back_ends() {
     python -m tools.offline "$brilgpu"
     python bench/sass.py "$brilgpu" "$inputs"
@@ -96,7 +110,8 @@ case "${1:-all}" in
     install) tools/install.sh ;;
     test) run_tests ;;
     conformance) prepare; check_conformance ;;
+    wheel) check_wheel ;;
     gpu) prepare; check_gpu_back_ends ;;
     all) tools/install.sh; run_tests ;;
-    *) echo "usage: $0 [install | test | conformance | gpu]" >&2; exit 1 ;;
+    *) echo "usage: $0 [install | test | conformance | gpu | wheel]" >&2; exit 1 ;;
 esac

@@ -5,7 +5,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-cargo build --quiet --locked --workspace --example simulated_cuda
+cargo build --quiet --locked --example simulated_cuda
 folder=$(realpath "${CARGO_TARGET_DIR:-target}")/debug/simulated-cuda
 mkdir -p "$folder"
 ln --symbolic --force ../examples/libsimulated_cuda.so "$folder/libcuda.so.1"

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyopencl as cl
@@ -49,7 +50,8 @@ def run_launch(queue: cl.CommandQueue, kernel: cl.Kernel, launch: host.Launch) -
                 readbacks.append(readback)
                 kernel.set_arg(index, buffers[-1])
             case [host.Local(dtype, elements)]:
-                kernel.set_arg(index, cl.LocalMemory(elements * dtype.itemsize))
+                local: Any = cl.LocalMemory(elements * dtype.itemsize)
+                kernel.set_arg(index, local)
             case numbers:
                 kernel.set_arg(
                     index, np.resize(np.array(numbers), lanes + (lanes == 3))

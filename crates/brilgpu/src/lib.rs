@@ -1,7 +1,16 @@
-//! Bril for GPUs.
+#![doc = include_str!("../README.md")]
+#![deny(missing_docs)]
 
+mod api;
 mod cli;
 mod sources;
+
+pub use api::{
+    Arg, Buffer, Built, Device, Diagnostic, Element, ElementType, Error, Format, Grid, Kernel,
+    Limits, Module, Program, Source,
+};
+/// Modules in memory, and run-time information, are its values.
+pub use serde_json;
 
 /// For brilgpu's own packages and tests. It may change in any release.
 #[doc(hidden)]

@@ -1,6 +1,5 @@
 //! From files to a checked module. The texts are kept, so that messages can quote them.
 
-use crate::cli::options::{Input, InputOptions, MessageFormat};
 use brilgpu_cache::Cache;
 use brilgpu_import::clang::{self, Language};
 use brilgpu_import::spirv::{self, SpecConstants};
@@ -20,15 +19,43 @@ const STANDARD_INPUT: &str = "<stdin>";
 
 type Errors = Vec<Diagnostic>;
 
-pub struct Sources {
-    options: InputOptions,
-    message_format: MessageFormat,
-    pub cache: Cache,
-    /// Those of the command line, after any of a launch file's.
+/// What a file can be. Each also goes by its extension.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Input {
+    #[value(alias = "bril")]
+    Text,
+    Json,
+    Sexp,
+    #[value(alias = "cl")]
+    Opencl,
+    #[value(alias = "cu")]
+    Cuda,
+    Hip,
+    #[value(aliases = ["ll", "bc"])]
+    Llvm,
+    Ptx,
+    #[value(alias = "spv")]
+    Spirv,
+}
+
+#[derive(Default)]
+pub struct Settings {
+    /// The form of the files that the user names, instead of what their extensions tell.
+    pub from: Option<Input>,
+    pub libs: Vec<PathBuf>,
+    pub device_lib: Vec<PathBuf>,
     pub clang_options: Vec<String>,
+    pub spec_const: Vec<(u32, String)>,
+    pub warn: Option<fn(&str)>,
+}
+
+pub struct Sources {
+    pub settings: Settings,
+    pub cache: Cache,
     spec_constants: SpecConstants,
     /// If it is there, each stage on the way to a module is added: a file name, and its text.
     pub stages: Option<Vec<(String, String)>>,
+    in_memory: HashMap<PathBuf, (Input, Vec<u8>)>,
     /// By the name that positions use.
     texts: HashMap<String, String>,
     /// The path by which each file was first reached, by its real path.
@@ -36,37 +63,37 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn new(options: InputOptions, message_format: MessageFormat) -> Self {
-        let (clang_options, texts, first_paths) =
-            (options.clang_options(), HashMap::new(), HashMap::new());
-        let cache = Cache::from_environment();
-        let spec_constants = SpecConstants::new(options.spec_const.clone());
-        Self {
-            options,
-            message_format,
-            cache,
-            clang_options,
-            spec_constants,
-            stages: None,
-            texts,
-            first_paths,
-        }
+    pub fn new(settings: Settings) -> Self {
+        let (stages, in_memory, texts, first_paths) = Default::default();
+        let (cache, spec_constants) =
+            (Cache::from_environment(), SpecConstants::new(settings.spec_const.clone()));
+        Self { settings, cache, spec_constants, stages, in_memory, texts, first_paths }
+    }
+
+    /// From now on that path leads to these bytes.
+    pub fn add_in_memory(&mut self, path: PathBuf, input: Input, bytes: Vec<u8>) {
+        self.in_memory.insert(path, (input, bytes));
+    }
+
+    fn read(&self, path: &Path) -> Result<Vec<u8>, Diagnostic> {
+        self.in_memory.get(path).map_or_else(|| read(path), |(_, bytes)| Ok(bytes.clone()))
     }
 
     /// The text of a file that a position names. It may be one that only Clang has read.
     pub fn text(&self, file: &str) -> Cow<'_, str> {
         let from_disk =
-            || Path::new(file).is_file().then(|| read_text(Path::new(file)).ok()).flatten();
+            || Path::new(file).is_file().then(|| std::fs::read_to_string(file).ok()).flatten();
         self.texts.get(file).map_or_else(|| from_disk().unwrap_or_default().into(), Cow::from)
     }
 
     /// Reads a file, or standard input for `-`, and returns the name that messages call it by.
     pub fn read_text(&mut self, path: &Path) -> Result<(String, &str), Diagnostic> {
-        let (name, text) = (name_of(path), read_text(path)?);
+        let (name, text) = (name_of(path), decode(path, self.read(path)?)?);
         Ok((name.clone(), self.texts.entry(name).insert_entry(text).into_mut()))
     }
 
     fn parse(&mut self, path: &Path, input: Option<Input>) -> Result<Program, Errors> {
+        let input = self.in_memory.get(path).map(|(own, _)| *own).or(input);
         match input.map_or_else(|| input_of(path), Ok).map_err(|error| vec![error])? {
             Input::Text => self.parse_bril(path, Form::Text),
             Input::Json => self.parse_bril(path, Form::Json),
@@ -75,7 +102,7 @@ impl Sources {
             Input::Cuda => self.compile(path, Language::Cuda),
             Input::Hip => self.compile(path, Language::Hip),
             Input::Llvm => {
-                let bytes = read(path).map_err(|error| vec![error])?;
+                let bytes = self.read(path).map_err(|error| vec![error])?;
                 let last_words =
                     LastWords::new(1, || unreadable(path, "it is too damaged for LLVM"));
                 LastWords::cover(&last_words, || {
@@ -83,7 +110,7 @@ impl Sources {
                 })
             }
             Input::Spirv => {
-                let bytes = read(path).map_err(|error| vec![error])?;
+                let bytes = self.read(path).map_err(|error| vec![error])?;
                 if let Some(stages) = &mut self.stages {
                     stages.extend(
                         spirv::to_llvm(&bytes, &mut self.spec_constants)
@@ -106,10 +133,14 @@ impl Sources {
     }
 
     fn compile(&mut self, path: &Path, language: Language) -> Result<Program, Errors> {
-        let compiled = clang::compile(path, language, &self.clang_options, &self.cache)
-            .map_err(|error| vec![error])?;
+        let options = &self.settings.clang_options;
+        let compiled = match self.in_memory.get(path) {
+            Some((_, text)) => clang::compile_text(&name_of(path), text, language, options),
+            None => clang::compile(path, language, options, &self.cache),
+        };
+        let compiled = compiled.map_err(|error| vec![error])?;
         if !compiled.warnings.is_empty() {
-            crate::cli::report::warn(&compiled.warnings, self.message_format);
+            self.settings.warn.inspect(|warn| warn(&compiled.warnings));
         }
         if let Some(stages) = &mut self.stages {
             let text = Llvm::get().and_then(|llvm| llvm.disassemble(&compiled.bitcode));
@@ -120,7 +151,7 @@ impl Sources {
 
     /// Reads each file that the user named, with its identity for linking.
     pub fn read_all(&mut self, paths: &[PathBuf]) -> Result<Vec<(String, Program)>, Errors> {
-        self.read_as(paths, self.options.from)
+        self.read_as(paths, self.settings.from)
     }
 
     fn read_as(
@@ -156,10 +187,10 @@ impl Sources {
             stages.extend(text.ok().map(|text| ("module.bril".to_owned(), text)));
         }
         let mut module = brilgpu_ir::check(&program)?;
-        if !self.options.device_lib.is_empty() {
-            let libraries = self.read_as(&self.options.device_lib.clone(), None)?;
+        if !self.settings.device_lib.is_empty() {
+            let libraries = self.read_as(&self.settings.device_lib.clone(), None)?;
             for warning in brilgpu_builtins::replace(&mut module, libraries, self)? {
-                crate::cli::report::warn(&warning, self.message_format);
+                self.settings.warn.inspect(|warn| warn(&warning));
             }
         }
         Ok(brilgpu_builtins::link(module))
@@ -176,14 +207,14 @@ impl Sources {
         &mut self,
         paths: &[PathBuf],
     ) -> Result<(Module, Option<Module>), Errors> {
-        let libraries = self.read_as(&self.options.device_lib.clone(), None)?;
+        let libraries = self.read_as(&self.settings.device_lib.clone(), None)?;
         let mut library = None;
         if !libraries.is_empty() {
             let linked = brilgpu_ir::link(libraries.clone(), self)?;
             library = Some(brilgpu_builtins::link(brilgpu_ir::check(&linked)?));
         }
         if !libraries.iter().any(|(_, file)| brilgpu_builtins::replaces_any(file)) {
-            self.options.device_lib.clear();
+            self.settings.device_lib.clear();
         }
         Ok((self.module(paths)?, library))
     }
@@ -200,7 +231,7 @@ impl Loader for Sources {
         let folders = Path::new(importer)
             .parent()
             .into_iter()
-            .chain(self.options.libs.iter().map(PathBuf::as_path));
+            .chain(self.settings.libs.iter().map(PathBuf::as_path));
         let found = folders.map(|folder| folder.join(&import.path)).find(|path| path.is_file());
         found.map(|path| self.identity(&path)).ok_or_else(|| {
             Diagnostic::at(&import.position, format!("cannot find \"{}\"", import.path))
@@ -260,7 +291,6 @@ fn read(path: &Path) -> Result<Vec<u8>, Diagnostic> {
     Ok(bytes)
 }
 
-fn read_text(path: &Path) -> Result<String, Diagnostic> {
-    String::from_utf8(read(path)?)
-        .map_err(|cause| unreadable(path, format!("it is not UTF-8: {cause}")))
+fn decode(path: &Path, bytes: Vec<u8>) -> Result<String, Diagnostic> {
+    String::from_utf8(bytes).map_err(|cause| unreadable(path, format!("it is not UTF-8: {cause}")))
 }

@@ -17,11 +17,9 @@ pub enum Architecture {
 /// What a back end writes.
 pub enum Code {
     /// LLVM IR, for [`gpu::options`]. It becomes PTX, or an object that is yet to be linked.
-    Llvm {
-        text: String,
-        target: llvm::Target,
-    },
-    Spirv(Vec<u8>),
+    Llvm { text: String, target: llvm::Target },
+    /// SPIR-V, which needs nothing more.
+    Ready(Vec<u8>),
     /// It holds its information, which it alone can complete.
     Hsail(String, Info),
 }
@@ -107,7 +105,7 @@ impl Architecture {
             Self::Nvidia(arch) => through_llvm(arch),
             Self::Amd(arch) => through_llvm(arch),
             Self::Spirv(features) => {
-                Code::Spirv(spirv::write(module, &symbols, kernels, features)?)
+                Code::Ready(spirv::write(module, &symbols, kernels, features)?)
             }
             Self::Hsa(_) => {
                 let (text, info) =

@@ -62,6 +62,8 @@ pub struct Launch<'a> {
     pub geometry: Geometry,
     /// Each parameter's bits, or for a `ptr.shared` its element count.
     pub args: &'a [u64],
+    /// The host's arrays that arguments point into, in order and apart. Only `cpu` can have any.
+    pub borrowed: &'a [std::ops::Range<u64>],
 }
 
 #[derive(Clone, Debug, Default)]

@@ -113,7 +113,7 @@ impl brilgpu_interp::Device for Host {
         out: Output,
     ) -> Result<(), Fault> {
         let (is_timed, launch) =
-            (self.times.is_some(), Launch { kernel, geometry: *geometry, args });
+            (self.times.is_some(), Launch { kernel, geometry: *geometry, args, borrowed: &[] });
         let Opened { device, program } = self.open()?;
         if !is_timed {
             return program.prepare(&launch)?(out);

@@ -75,7 +75,7 @@ impl Program for Interpreted {
     }
 
     fn prepare<'a>(&'a self, launch: &'a Launch) -> Result<Ready<'a>, Fault> {
-        let (Interp { memory, limits }, Launch { kernel, geometry, args }) =
+        let (Interp { memory, limits }, Launch { kernel, geometry, args, .. }) =
             (&*self.device, launch);
         self.module.require_supported(*kernel)?;
         Ok(Box::new(|out| {

@@ -18,8 +18,12 @@ fn adding(amount: u64) -> Arc<Module> {
 
 fn launch(program: &dyn Program, [groups, items]: [u64; 2], buffer: &Buffer, n: u64) {
     let (kernel, args) = (adding_kernel(), [buffer.address(), n]);
-    let launch =
-        Launch { kernel, geometry: Geometry::new([groups, 1, 1], [items, 1, 1]), args: &args };
+    let launch = Launch {
+        kernel,
+        geometry: Geometry::new([groups, 1, 1], [items, 1, 1]),
+        args: &args,
+        borrowed: &[],
+    };
     program.prepare(&launch).unwrap()(&mut std::io::sink()).unwrap();
 }
 

@@ -3,12 +3,15 @@
 //! `options` declares the command line, `report` shows what went wrong, and each command has a file
 //! under `commands`.
 
+#![forbid(unsafe_code)]
+
 mod commands;
-pub(crate) mod options;
+mod options;
 mod output;
 pub(crate) mod report;
 
 pub use commands::parse_launch_file;
+pub(crate) use commands::{build_in_memory, find_kernel, unsupported_in};
 
 use crate::sources::Sources;
 use brilgpu_runtime::{Device, Options};
@@ -32,7 +35,7 @@ pub fn command_line(words: impl IntoIterator<Item = OsString>, stand_in: Option<
         }
     };
     brilgpu_runtime::explain_crashes(report::last_words(cli.message_format));
-    let mut sources = Sources::new(cli.input, cli.message_format);
+    let mut sources = Sources::new(cli.input.settings(cli.message_format));
     match commands::execute(cli.command, &mut sources, stand_in) {
         Ok(()) => 0,
         Err(failure) => {

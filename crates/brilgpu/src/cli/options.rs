@@ -3,6 +3,8 @@
 use crate::cli::StandIn;
 use crate::cli::commands::Command;
 use crate::cli::output::progress_line;
+use crate::cli::report;
+use crate::sources::{Input, Settings};
 use brilgpu_cache::Cache;
 use brilgpu_ir::Limits;
 use brilgpu_passes::vector::MAX_WIDTH;
@@ -13,9 +15,17 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+const EXAMPLES: &str = "\
+Examples:
+  brilgpu run program.sexp                          on the first GPU, else on every core
+  brilgpu run program.sexp --device interp          with races and bad accesses reported
+  brilgpu launch saxpy.json --out results           one kernel, on .npy files
+  brilgpu build kernel.cu --target spirv -o k.spv   from CUDA to Intel's GPUs
+  brilgpu explain kernel.cl                         what the compiler made of each line";
+
 /// Bril for GPUs: runs a module of host code and kernels, compiled at launch.
 #[derive(Parser)]
-#[command(name = "brilgpu", version)]
+#[command(name = "brilgpu", version, after_help = EXAMPLES)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -69,7 +79,20 @@ fn spec_constant(text: &str) -> Result<(u32, String), String> {
 }
 
 impl InputOptions {
-    pub fn clang_options(&self) -> Vec<String> {
+    pub fn settings(self, format: MessageFormat) -> Settings {
+        let clang_options = self.clang_options();
+        let Self { from, libs, device_lib, spec_const, .. } = self;
+        Settings {
+            from,
+            libs,
+            device_lib,
+            clang_options,
+            spec_const,
+            warn: Some(report::warning(format)),
+        }
+    }
+
+    fn clang_options(&self) -> Vec<String> {
         let flagged = [("-D", &self.defines), ("-I", &self.includes)];
         let pairs = flagged
             .into_iter()
@@ -81,25 +104,6 @@ impl InputOptions {
             .chain(self.fast_math.then_some("--fast-math"));
         pairs.chain(others).map(str::to_owned).collect()
     }
-}
-
-/// What a file can be. Each also goes by its extension.
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Input {
-    #[value(alias = "bril")]
-    Text,
-    Json,
-    Sexp,
-    #[value(alias = "cl")]
-    Opencl,
-    #[value(alias = "cu")]
-    Cuda,
-    Hip,
-    #[value(aliases = ["ll", "bc"])]
-    Llvm,
-    Ptx,
-    #[value(alias = "spv")]
-    Spirv,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

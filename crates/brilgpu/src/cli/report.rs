@@ -119,14 +119,14 @@ pub fn show(failure: &Failure, sources: &Sources, format: MessageFormat) -> io::
 }
 
 /// Passes on what Clang had to say about a file that it accepted.
-pub fn warn(text: &str, format: MessageFormat) {
+pub fn warning(format: MessageFormat) -> fn(&str) {
     // A warning that cannot be written is no reason to stop.
-    _ = match format {
-        MessageFormat::Human => writeln!(io::stderr(), "{}", text.trim_end()),
-        MessageFormat::Json => {
-            writeln!(io::stderr(), "{}", as_json("warning", &Diagnostic::new(text.trim_end())))
-        }
-    };
+    match format {
+        MessageFormat::Human => |text| _ = writeln!(io::stderr(), "{}", text.trim_end()),
+        MessageFormat::Json => |text| {
+            _ = writeln!(io::stderr(), "{}", as_json("warning", &Diagnostic::new(text.trim_end())))
+        },
+    }
 }
 
 /// The bytes of a position, as far as the end of its first line.

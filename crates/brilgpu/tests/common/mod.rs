@@ -37,7 +37,7 @@ pub fn brilgpu(words: &str) -> Brilgpu {
 pub fn example(name: &str, words: &str) -> Brilgpu {
     static BUILD: std::sync::Once = std::sync::Once::new();
     BUILD.call_once(|| {
-        let build = "build --quiet --locked --workspace --examples".split(' ');
+        let build = "build --quiet --locked --examples".split(' ');
         assert!(
             Command::new(env!("CARGO"))
                 .args(build)

@@ -147,6 +147,7 @@ impl Runner {
             kernel,
             geometry: Geometry::new([case.groups, 1, 1], [case.items[0], case.items[1], 1]),
             args: &args,
+            borrowed: &[],
         };
         let program = device.clone().load(module.clone()).map_err(text)?;
         program.prepare(&launch).and_then(|ready| ready(&mut std::io::sink())).map_err(text)?;

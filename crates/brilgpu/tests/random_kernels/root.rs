@@ -71,7 +71,7 @@ fn main() -> ExitCode {
             }
         }
     }
-    println!(
+    eprintln!(
         "random kernels on {:?}: {} from seed {}, {failed} failed, {declined} declined",
         options.paths, options.count, options.seed
     );

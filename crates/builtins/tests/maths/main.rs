@@ -60,6 +60,7 @@ impl Evaluator {
         let mut bytes: Vec<u8> = operands.iter().flatten().flat_map(|x| x.to_le_bytes()).collect();
         let rows = Buffer::with_contents(&self.device, &bytes).unwrap();
         let launch = Launch {
+            borrowed: &[],
             kernel: self.module.find("table").unwrap(),
             geometry: Geometry::new([count.div_ceil(64), 1, 1], [64, 1, 1]),
             args: &[rows.address(), count],

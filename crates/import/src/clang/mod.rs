@@ -69,6 +69,29 @@ pub fn compile(
     job.result(job.run(folder, &[])?, folder)
 }
 
+/// As [`compile`], for a source in memory, which positions call `name`.
+pub fn compile_text(
+    name: &str,
+    text: &[u8],
+    language: Language,
+    options: &[String],
+) -> Result<Compiled, Diagnostic> {
+    let text = [
+        format!("#line 1 {name:?}\n").as_bytes(),
+        text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text),
+    ]
+    .concat();
+    let file =
+        tempfile::NamedTempFile::new().and_then(|file| std::fs::write(&file, text).map(|()| file));
+    let file =
+        file.map_err(|error| Diagnostic::new(format!("cannot write {name} for Clang: {error}")))?;
+    let options = [options, &["-I".to_owned(), ".".to_owned()]].concat();
+    compile(file.path(), language, &options, &Cache::off()).map_err(|error| Diagnostic {
+        message: error.message.replace(&file.path().display().to_string(), name),
+        ..error
+    })
+}
+
 /// One run of Clang, but for the temporary folder that holds our headers.
 struct Job<'a> {
     clang: PathBuf,

@@ -43,7 +43,7 @@ pub fn build(
         Code::Llvm { text, target } => {
             (compiler.through_llvm(&text, &target, programs[0].known.level)?, Some(text))
         }
-        Code::Spirv(words) => (words, None),
+        Code::Ready(words) => (words, None),
     };
     Ok(Built { code, info: Info::built(&module, &programs), llvm_ir })
 }
@@ -76,7 +76,7 @@ impl Compiler<'_> {
 
     pub fn write(&self, module: &Module, kernel: &ItemProgram) -> Result<Vec<u8>, Fault> {
         match self.architecture.write(module, std::slice::from_ref(kernel))? {
-            Code::Spirv(words) => Ok(words),
+            Code::Ready(words) => Ok(words),
             Code::Hsail(text, _) => Ok(text.into()),
             Code::Llvm { text, target } => self.through_llvm(&text, &target, kernel.known.level),
         }

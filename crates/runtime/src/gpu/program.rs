@@ -6,9 +6,9 @@ use super::driver::{Dispatch, Driver, Properties};
 use crate::device::lock;
 use crate::placed::Placed;
 use crate::variants::Variants;
-use crate::{Device, Fault, Launch, Output, Program, Ready};
+use crate::{Device, Fault, LastWords, Launch, Output, Program, Ready};
 use brilgpu_codegen::Symbols;
-use brilgpu_ir::{DataId, FuncId, Geometry, Kernel, Module, Space};
+use brilgpu_ir::{DataId, Diagnostic, FuncId, Geometry, Kernel, Module, Space};
 use brilgpu_passes::Known;
 use brilgpu_passes::gpu::{Hidden, ItemProgram, Launcher, Report};
 use std::sync::Arc;
@@ -43,7 +43,19 @@ impl<D: Driver> GpuProgram<D> {
         let compiler = Compiler { architecture, limits, max_params_bytes, launcher, cache };
         let program = compiler.lower(module, id, known)?;
         let code = compiler.write(module, &program)?;
-        let loaded = driver.load(&code, Symbols::new(module).kernel(id), cache);
+        let last_words = LastWords::new(2, || {
+            Diagnostic::at(
+                &module[id].position,
+                format!(
+                    "the driver of `{}` crashed while compiling `@{}`",
+                    self.gpu.name(),
+                    module[id].name
+                ),
+            )
+        });
+        let loaded = LastWords::cover(&last_words, || {
+            driver.load(&code, Symbols::new(module).kernel(id), cache)
+        });
         let kernel = self.gpu.explain(loaded, || format!("load `@{}`", module[id].name))?;
         let ItemProgram { signature, hidden, reports, moved_shared_bytes, .. } = program;
         let static_shared_bytes = if moved_shared_bytes == 0 { program.shared_bytes } else { 0 };

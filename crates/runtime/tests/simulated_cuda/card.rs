@@ -54,7 +54,7 @@ impl Kernel {
     }
 
     pub fn launch(&self, geometry: Geometry, args: &[u64]) -> Result<(), Fault> {
-        let launch = Launch { kernel: self.id, geometry, args };
+        let launch = Launch { kernel: self.id, geometry, args, borrowed: &[] };
         self.program.prepare(&launch)?(&mut std::io::stdout())
     }
 }

@@ -4,11 +4,12 @@ use super::explain::module_after;
 use super::target::{Compiled, Target, TargetOptions};
 use crate::cli::output::{make_folder, write_binary, write_file, write_text};
 use crate::cli::report::Failure;
-use crate::sources::Sources;
+use crate::sources::{Input, Settings, Sources};
 use brilgpu_llvm::Llvm;
 use brilgpu_passes::LAST_SCALAR_STAGE;
 use brilgpu_passes::vector::Machine;
 use brilgpu_runtime::assemble_hsail;
+use brilgpu_runtime::gpu::Built;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -30,6 +31,31 @@ pub struct Build {
     keep: Option<PathBuf>,
     #[command(flatten)]
     options: TargetOptions,
+}
+
+/// As the command does, for a module in JSON.
+pub fn build_in_memory(module: String, target: &str, options: &[&str]) -> Result<Built, Failure> {
+    #[derive(clap::Parser)]
+    #[command(name = "build", no_binary_name = true)]
+    struct Words {
+        target: Target,
+        #[command(flatten)]
+        options: TargetOptions,
+    }
+    let Words { target, options } = clap::Parser::try_parse_from([target].iter().chain(options))
+        .map_err(|error| {
+            let text = error.to_string();
+            Failure::refusal(
+                text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default(),
+            )
+        })?;
+    let (mut sources, path) = (Sources::new(Settings::default()), PathBuf::from("<module>"));
+    sources.add_in_memory(path.clone(), Input::Json, module.into());
+    let mut built = options.compile(target, &[path], &mut sources)?.built;
+    if target == Target::Brig {
+        built.code = assemble_hsail(&built.code)?;
+    }
+    Ok(built)
 }
 
 impl Build {

@@ -10,27 +10,37 @@ mod info;
 mod launch;
 mod ops;
 mod run;
+mod schema;
 mod target;
 
+pub use build::build_in_memory;
 pub use launch::parse_launch_file;
 
 use crate::cli::StandIn;
+use crate::cli::options::Cli;
+use crate::cli::output::print;
 use crate::cli::report::Failure;
 use crate::sources::Sources;
 use brilgpu_ir::{FuncId, Module};
-use clap::Subcommand;
+use clap::{CommandFactory, Subcommand};
 use std::collections::HashSet;
 use std::path::PathBuf;
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Runs a module's `@main`
+    #[command(after_help = "Example:\n  brilgpu run program.sexp 100 --device cpu --time")]
     Run(run::Run),
     /// Runs one kernel on .npy data, as a launch file describes
+    #[command(after_help = "Example:\n  brilgpu launch saxpy.json --repeat 10 --out results")]
     Launch(launch::Launch),
     /// Compiles a module's kernels to a file
+    #[command(
+        after_help = "Example:\n  brilgpu build kernel.cl --target ptx --arch sm_90 -o k.ptx --info k.json"
+    )]
     Build(build::Build),
     /// Writes a module as text, JSON or S-expressions
+    #[command(after_help = "Example:\n  brilgpu convert kernel.cu --to text")]
     Convert(convert::Convert),
     /// Reports every error in a module
     Check {
@@ -39,8 +49,10 @@ pub enum Command {
         files: Vec<PathBuf>,
     },
     /// Lists each kernel's parameters and needs
+    #[command(after_help = "Example:\n  brilgpu info kernel.cl --json")]
     Info(info::Info),
     /// Shows what the compiler finds on each source line, or the code after a pass
+    #[command(after_help = "Example:\n  brilgpu explain kernel.cl --block 16,16")]
     Explain(explain::Explain),
     /// Lists the devices
     Devices,
@@ -48,6 +60,11 @@ pub enum Command {
     Ops(ops::Ops),
     /// Shows or clears the cache of compiled code
     Cache(cache::ShowOrClear),
+    /// Prints a JSON Schema
+    Schema { of: schema::Subject },
+    /// Prints completions for a shell
+    #[command(after_help = "Example:\n  source <(brilgpu completions bash)")]
+    Completions { shell: clap_complete::Shell },
 }
 
 pub fn execute(
@@ -60,17 +77,23 @@ pub fn execute(
         Command::Launch(launch) => launch.execute(sources, stand_in),
         Command::Build(build) => build.execute(sources),
         Command::Convert(convert) => convert.execute(sources),
-        Command::Check { files } => check(&sources.module(&files)?),
+        Command::Check { files } => unsupported_in(&sources.module(&files)?),
         Command::Info(info) => info.execute(sources),
         Command::Explain(explain) => explain.execute(sources),
         Command::Devices => devices::execute(),
         Command::Ops(ops) => ops.execute(),
         Command::Cache(command) => command.execute(&sources.cache),
+        Command::Schema { of } => schema::execute(of),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "brilgpu", &mut script);
+            print(&String::from_utf8_lossy(&script))
+        }
     }
 }
 
 /// Loading has done most of the checking, but it lets through a module of which some kernels can run.
-fn check(module: &Module) -> Result<(), Failure> {
+pub fn unsupported_in(module: &Module) -> Result<(), Failure> {
     let roots = module.kernels().map(|(id, ..)| id).chain(module.find("main"));
     let mut seen = HashSet::new();
     let refusals = roots.flat_map(|root| module.unsupported_from(root));
@@ -78,7 +101,7 @@ fn check(module: &Module) -> Result<(), Failure> {
     if refusals.is_empty() { Ok(()) } else { Err(refusals.into()) }
 }
 
-fn find_kernel(module: &Module, name: &str) -> Result<FuncId, Failure> {
+pub fn find_kernel(module: &Module, name: &str) -> Result<FuncId, Failure> {
     let name = name.strip_prefix('@').filter(|_| module.find(name).is_none()).unwrap_or(name);
     let by_plain_name = || module.find(&brilgpu_import::plain_name(name)?);
     let unspaced = |name: &str| name.replace(' ', "");

@@ -2,22 +2,26 @@
 
 use crate::sources::Sources;
 use brilgpu_ir::{Diagnostic, Geometry, Position, RowCol, Space, Type};
+use schemars::JsonSchema;
 use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 use serde_json::Number;
 use std::path::{Path, PathBuf};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LaunchFile {
     pub source: PathBuf,
     pub kernel: String,
     #[serde(deserialize_with = "sizes")]
+    #[schemars(length(min = 1, max = 3))]
     grid: Vec<u64>,
     #[serde(deserialize_with = "sizes")]
+    #[schemars(length(min = 1, max = 3))]
     block: Vec<u64>,
     /// Added to each `global_id`.
     #[serde(default, deserialize_with = "sizes")]
+    #[schemars(length(min = 1, max = 3))]
     offset: Vec<u64>,
     #[serde(default)]
     pub args: Vec<WrittenArgument>,
@@ -28,11 +32,12 @@ pub struct LaunchFile {
     options: Vec<String>,
     /// For whoever compares results.
     #[serde(default, rename = "tolerance")]
+    #[schemars(with = "Option<serde_json::Value>")]
     _tolerance: IgnoredAny,
 }
 
 /// Which keys go together is checked against the kernel's parameter.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct WrittenArgument {
     pub r#type: Option<Element>,
@@ -43,7 +48,7 @@ pub struct WrittenArgument {
     pub local_bytes: Option<u64>,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "a value is a number, or a list of numbers")]
 pub enum Numbers {
     One(Number),
@@ -51,7 +56,7 @@ pub enum Numbers {
     Several(Vec<Number>),
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Element {
     I8,
@@ -132,7 +137,7 @@ impl LaunchFile {
     pub fn read(path: &Path, sources: &mut Sources) -> Result<Self, Diagnostic> {
         let (name, text) = sources.read_text(path)?;
         let file = Self::parse(text, name, path.parent().unwrap_or(path))?;
-        sources.clang_options.splice(0..0, file.options.clone());
+        sources.settings.clang_options.splice(0..0, file.options.clone());
         Ok(file)
     }
 

@@ -47,6 +47,10 @@ struct Placed {
     buffer: Buffer,
 }
 
+pub fn launch_file_schema() -> serde_json::Value {
+    schemars::schema_for!(LaunchFile).into()
+}
+
 /// For the fuzzer.
 pub fn parse_launch_file(text: &str) {
     _ = LaunchFile::parse(text, String::new(), Path::new("")).map(|file| file.geometry());
@@ -68,7 +72,12 @@ impl Launch {
         let (given, mut placed) = place(arguments, &device)?;
         let args = layout.parameters(&given);
         self.prepare_destinations(&placed)?;
-        let launch = brilgpu_runtime::Launch { kernel, geometry: file.geometry(), args: &args };
+        let launch = brilgpu_runtime::Launch {
+            kernel,
+            geometry: file.geometry(),
+            args: &args,
+            borrowed: &[],
+        };
         let compiling = Instant::now();
         let ready = program.prepare(&launch).map_err(Failure::refused)?;
         let compile_time = read_time + compiling.elapsed();

@@ -1,0 +1,98 @@
+use crate::boundary::{Bytes, Error, give, given, guard, list, release, text};
+use brilgpu::serde_json::{Value, json};
+use std::ffi::{c_char, c_void};
+
+pub struct Device(pub(crate) brilgpu::Device);
+
+/// Bytes on a device.
+pub struct Buffer(pub(crate) brilgpu::Buffer<u8>);
+
+/// A JSON list of the devices, each with its `name`, `description` and limits.
+#[unsafe(no_mangle)]
+pub extern "C" fn brilgpu_device_list(out: Option<&mut *mut Bytes>) -> Option<Box<Error>> {
+    let describe = |device: &brilgpu::Device| {
+        let limits = device.limits();
+        json!({
+            "name": device.name(), "description": device.description(), "compute_units": limits.compute_units,
+            "max_group_size": limits.max_group_size, "max_shared_bytes": limits.max_shared_bytes,
+            "max_private_bytes": limits.max_private_bytes, "subgroup_size": limits.subgroup_size,
+        })
+    };
+    give(out, || {
+        Ok(Bytes::new(brilgpu::Device::all().iter().map(describe).collect::<Value>().to_string()))
+    })
+}
+
+/// The name is as `--device` takes it. Null is `BRILGPU_DEVICE`, else the first GPU, else "cpu".
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn brilgpu_device_open(
+    name: *const c_char,
+    out: Option<&mut *mut Device>,
+) -> Option<Box<Error>> {
+    give(out, || {
+        // SAFETY: by the header's rules.
+        let name = (!name.is_null()).then(|| unsafe { text(name) }).transpose()?;
+        Ok(Device(name.map_or_else(brilgpu::Device::best, brilgpu::Device::open)?))
+    })
+}
+
+/// Waits for every launch.
+#[unsafe(no_mangle)]
+pub extern "C" fn brilgpu_device_sync(device: Option<&Device>) -> Option<Box<Error>> {
+    guard(|| Ok(given(device)?.0.sync()?))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn brilgpu_device_free(device: Option<Box<Device>>) {
+    release(device);
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn brilgpu_buffer_new(
+    device: Option<&Device>,
+    bytes: usize,
+    out: Option<&mut *mut Buffer>,
+) -> Option<Box<Error>> {
+    give(out, || Ok(Buffer(brilgpu::Buffer::new(&given(device)?.0, bytes)?)))
+}
+
+/// A part of a buffer, which shares its memory.
+#[unsafe(no_mangle)]
+pub extern "C" fn brilgpu_buffer_view(
+    buffer: Option<&Buffer>,
+    offset: usize,
+    bytes: usize,
+    out: Option<&mut *mut Buffer>,
+) -> Option<Box<Error>> {
+    give(out, || Ok(Buffer(given(buffer)?.0.view(offset..offset.saturating_add(bytes))?)))
+}
+
+/// Copies to the start of the buffer, after earlier launches.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn brilgpu_buffer_write(
+    buffer: Option<&Buffer>,
+    from: *const c_void,
+    bytes: usize,
+) -> Option<Box<Error>> {
+    // SAFETY: by the header's rules.
+    guard(|| Ok(given(buffer)?.0.view(..bytes)?.write(unsafe { list(from.cast(), bytes)? })?))
+}
+
+/// Copies from the start of the buffer, after earlier launches.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn brilgpu_buffer_read(
+    buffer: Option<&Buffer>,
+    to: *mut c_void,
+    bytes: usize,
+) -> Option<Box<Error>> {
+    guard(|| {
+        let (part, to) = (given(buffer)?.0.view(..bytes)?, given(std::ptr::NonNull::new(to))?);
+        // SAFETY: by the header's rules.
+        Ok(part.read(unsafe { std::slice::from_raw_parts_mut(to.as_ptr().cast(), bytes) })?)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn brilgpu_buffer_free(buffer: Option<Box<Buffer>>) {
+    release(buffer);
+}
