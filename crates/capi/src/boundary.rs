@@ -83,12 +83,12 @@ pub(crate) unsafe fn text<'a>(pointer: *const c_char) -> Outcome<&'a str> {
 }
 
 pub(crate) unsafe fn list<'a, T>(start: *const T, count: usize) -> Outcome<&'a [T]> {
-    // SAFETY: it is null or has that many elements.
-    given(if count == 0 {
-        Some(&[])
-    } else {
-        (!start.is_null()).then(|| unsafe { std::slice::from_raw_parts(start, count) })
-    })
+    if count == 0 {
+        return Ok(&[]);
+    }
+    let start = given(std::ptr::NonNull::new(start.cast_mut()))?;
+    // SAFETY: it has that many elements.
+    Ok(unsafe { std::slice::from_raw_parts(start.as_ptr(), count) })
 }
 
 /// Of a list that ends in null, or is null.

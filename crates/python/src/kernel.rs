@@ -126,8 +126,8 @@ impl Held {
         match self {
             Self::Plain(arg) => arg.clone(),
             Self::Buffer(bytes, element) => Arg::from(bytes).holding(*element),
-            // SAFETY: the view keeps the bytes in place while it is borrowed.
             Self::Array(view, element) => {
+                // SAFETY: the view keeps the bytes in place while it is borrowed.
                 unsafe { Arg::host(view.buf_ptr().cast(), view.len_bytes(), !view.readonly()) }
                     .holding(*element)
             }
