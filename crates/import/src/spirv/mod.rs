@@ -1,7 +1,7 @@
 //! SPIR-V's Kernel model, to a program.
 //!
 //! SPIR-V is nearly LLVM IR, so it is translated to that, with each builtin under its canonical
-//! name, and [`llvm`](crate::llvm) does the rest. LLVM's verifier then stands guard for both.
+//! name, and [`llvm`] does the rest. LLVM's verifier then stands guard for both.
 //!
 //! An instruction that cannot be translated ends its block with a call that is refused by name.
 //! Start reading at `symbols` and `function`.

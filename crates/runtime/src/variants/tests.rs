@@ -26,7 +26,7 @@ impl Bench {
 
     fn launch_aligned(&self, n: u64, m: u64, aligned: Vec<usize>) -> Known {
         let (kernel, geometry) = (self.module.find("k").unwrap(), Geometry::new([1; 3], [1; 3]));
-        let launch = Launch { kernel, geometry, args: &[n, m, 0, 0] };
+        let launch = Launch { kernel, geometry, args: &[n, m, 0, 0], borrowed: &[] };
         let known = Known { aligned, ..Known::only(Vendor::Cpu) };
         let code = self.variants.get(&self.module, &launch, known, |known| {
             self.compiles.set(self.compiles.get() + 1);
