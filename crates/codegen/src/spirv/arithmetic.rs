@@ -27,7 +27,10 @@ impl KernelWriter<'_, '_> {
             Some(_) => self.asm.address_of(arg),
             None => arg,
         });
-        let args: Vec<Value> = addresses.collect();
+        let mut args: Vec<Value> = addresses.collect();
+        if let Some(negated) = self.without_negation(code, inst, &mut args) {
+            return negated;
+        }
         let ids: Vec<Word> = args.iter().map(|arg| arg.id).collect();
         let (ty, asm) = (self.asm.ty(result), &mut *self.asm);
         match (form(code), code) {

@@ -26,6 +26,34 @@ impl KernelWriter<'_, '_> {
         self.asm.convert(Op::Bitcast, same, value.ty)
     }
 
+    /// Intel's CPU runtime loses the result of a negation across a barrier. So it is shown none, and
+    /// no negative constant that it could make one of.
+    pub fn without_negation(
+        &mut self,
+        code: Opcode,
+        inst: &ssa::Inst,
+        args: &mut [Value],
+    ) -> Option<Value> {
+        let ty =
+            inst.ty.filter(|ty| self.features.is_cpu && [Type::F32, Type::FLOAT].contains(ty))?;
+        let (bits, sign) =
+            (if ty == Type::F32 { Type::I32 } else { Type::INT }, 1 << (ty.bits() - 1));
+        for (arg, &source) in args.iter_mut().zip(&inst.args) {
+            if self.function.ty(source) == ty
+                && self.function.bits(source).is_some_and(|it| it & sign != 0)
+            {
+                *arg = self.disguise(*arg, bits);
+            }
+        }
+        (code == Opcode::Fneg).then(|| {
+            let (sign, zero) = (self.asm.constant(bits, sign), self.opaque_zero(bits));
+            let sign = self.asm.compute(Op::ShiftRightLogical, sign.ty, &[sign.id, zero.id]);
+            let own = self.asm.convert(Op::Bitcast, args[0], sign.ty);
+            let flipped = self.asm.compute(Op::BitwiseXor, sign.ty, &[own.id, sign.id]);
+            self.asm.convert(Op::Bitcast, flipped, args[0].ty)
+        })
+    }
+
     /// LLVM works out a `float` quotient or root in `f32` if it is then narrowed. That is not the
     /// same where `f32` division is approximate.
     pub fn before_narrowing(&mut self, wide: ssa::Value) -> Value {

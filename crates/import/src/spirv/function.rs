@@ -27,6 +27,7 @@ pub(super) struct Body<'a> {
     debug: Option<(&'a mut DebugInfo, NodeId)>,
     values: FxHashMap<Id, Typed>,
     blocks: FxHashMap<Id, Source<'a>>,
+    in_order: Vec<Block>,
     /// The blocks that have been branched to and are still to be written, in the file's order.
     pending: BTreeSet<(usize, Id)>,
 }
@@ -84,6 +85,7 @@ impl<'a> Body<'a> {
             debug: t.debug.as_mut().zip(scope),
             values,
             blocks: split(parts.body)?,
+            in_order: Vec::new(),
             pending: BTreeSet::new(),
         };
         body.locate(start);
@@ -97,6 +99,10 @@ impl<'a> Body<'a> {
     }
 
     fn blocks_from(&mut self, entry: Id) -> Refusable<()> {
+        // They keep their order, by which the interpreter lets lanes rejoin.
+        self.in_order = (0..=self.blocks.values().map(|source| source.order).max().unwrap_or(0))
+            .map(|_| self.b.block(""))
+            .collect();
         let first = self.follow(0, entry)?;
         self.b.br(first);
         while let Some((_, label)) = self.pending.pop_first() {
@@ -114,6 +120,12 @@ impl<'a> Body<'a> {
             }
             if !self.b.is_terminated() {
                 return Err(invalid(format!("the block %{label} has no end")));
+            }
+        }
+        for block in std::mem::take(&mut self.in_order) {
+            self.b.switch_to(block);
+            if !self.b.is_terminated() {
+                self.b.unreachable();
             }
         }
         Ok(())
@@ -244,7 +256,7 @@ impl<'a> Body<'a> {
         if let Some(block) = source.block {
             return Ok(block);
         }
-        let (here, block) = (self.b.current_block(), self.b.block(""));
+        let (here, block) = (self.b.current_block(), self.in_order[source.order]);
         source.block = Some(block);
         self.pending.insert((source.order, label));
         self.b.switch_to(block);
