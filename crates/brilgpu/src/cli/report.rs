@@ -93,6 +93,7 @@ pub fn show(failure: &Failure, sources: &Sources, format: MessageFormat) -> io::
         let mut shown = snippet::Diagnostic::error().with_message(&diagnostic.message);
         let details = diagnostic.details.as_deref();
         shown.code = details
+            .filter(|details| details.kernel.is_some())
             .map(|details| details.kind)
             .filter(|&kind| kind != FaultKind::Other)
             .map(|kind| kind.name().to_owned());
