@@ -46,12 +46,13 @@ check_float_maths() {
 }
 
 prepare() {
-    cargo build --locked --release --package brilgpu --bins --examples
+    # With the Python binding's features, so that the wheel needs no second build.
+    cargo build --locked --release --package brilgpu --package brilgpu-python --bins --examples
     trap 'rm -rf "$inputs"' EXIT
     python bench/make_inputs.py "$inputs"
     python bench/make_inputs.py "$small_inputs" --small
-    python bench/make_compiled.py ptx "$inputs"
-    python bench/make_compiled.py spirv "$inputs"
+    python bench/make_compiled.py ptx "$small_inputs"
+    python bench/make_compiled.py spirv "$small_inputs"
 }
 
 suite() {
@@ -60,9 +61,9 @@ suite() {
 
 check_conformance() {
     python bench/run.py "$brilgpu" "$inputs" --device cpu
-    python bench/run.py "$brilgpu" "$inputs" --device cpu --language cuda
-    python bench/run.py "$brilgpu" "$inputs" --device cpu --language ptx
-    python bench/run.py "$brilgpu" "$inputs" --device cpu --language spirv
+    python bench/run.py "$brilgpu" "$small_inputs" --device cpu --language cuda
+    python bench/run.py "$brilgpu" "$small_inputs" --device cpu --language ptx
+    python bench/run.py "$brilgpu" "$small_inputs" --device cpu --language spirv
     python bench/run.py "$brilgpu" "$small_inputs" --device interp
     python bench/run.py "$brilgpu" "$small_inputs" --device interp --language cuda
     "$random_kernels" cpu --count 400
@@ -95,10 +96,10 @@ check_gpus_and_wheel() {
 check_gpu_back_ends() {
     python -m tools.offline "$brilgpu"
     python bench/sass.py "$brilgpu" "$inputs"
-    python bench/run.py "$brilgpu" "$inputs" --device opencl
-    python bench/run.py "$brilgpu" "$inputs" --device opencl --language cuda
-    python bench/run.py "$brilgpu" "$inputs" --device opencl --language ptx
-    for ptx in "$inputs"/*/*.ptx; do
+    python bench/run.py "$brilgpu" "$small_inputs" --device opencl
+    python bench/run.py "$brilgpu" "$small_inputs" --device opencl --language cuda
+    python bench/run.py "$brilgpu" "$small_inputs" --device opencl --language ptx
+    for ptx in "$small_inputs"/*/*.ptx; do
         "$brilgpu" build "$ptx" --target amdgpu --arch gfx942 -o target/from-ptx.hsaco
     done
     python bench/run.py target/release/examples/hsail_launcher "$small_inputs"

@@ -39,6 +39,8 @@ OVERRUNS = re.compile(
     r"(bswap|clz-optimizations|constant-load|pyrit-wpa-psk|vload(_half)?-\w+-(local|private))\.cl"
 )
 OVERRUN_BYTES = 64
+# In these, several items write the same value to one place.
+RACES = re.compile(r"(atomic_\w+-local|bswap|clz-optimizations)\.cl")
 # Debian's package leaves out the header that include-directories.cl looks for.
 MISSING_HEADER = ("tests/cl/program/build/include_test.h", "#define BUILD_OPT 1\n")
 
@@ -180,6 +182,8 @@ def run_cases(
     cases: list[Case], source: str, options: list[str], workspace: Workspace
 ) -> Iterator[Result]:
     """After a launch that stops the process, the rest run in a new one."""
+    if RACES.fullmatch(workspace.folder.name):
+        options = [*options, "--ignore-races"]
     while cases:
         launches = [case.launch for case in cases]
         finished = workspace.run(host.module(source, launches), options)

@@ -80,6 +80,8 @@ def whose_fault(failed: list[piglit.Case], workspace: Workspace) -> str:
     launches = [case.launch for case in failed]
     outcomes = second_runtime.outcomes(workspace.folder / MODULE, launches)
     verdicts = [result.verdict for result in map(piglit.judge_values, failed, outcomes)]
-    if verdicts != ["failed"] * len(failed):
+    is_valid = workspace.tool("spirv-val", MODULE).status == 0
+    # It may refuse a module that is not valid, and then there are no verdicts.
+    if "passed" in verdicts or (is_valid and len(verdicts) < len(failed)):
         return "not shown to be Clang's"
-    return "wrong" if workspace.tool("spirv-val", MODULE).status == 0 else "invalid"
+    return "wrong" if is_valid else "invalid"

@@ -44,7 +44,8 @@ fn compile_and_run(source: &str) -> String {
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
     };
-    run(Command::new(env!("CARGO")).args(["build", "--quiet", "--locked", "--lib"]));
+    // With the examples, it has the features that the tests were built with.
+    run(Command::new(env!("CARGO")).args(["build", "--quiet", "--locked", "--lib", "--examples"]));
     let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let (libraries, program) =
         (scratch.with_file_name("debug"), scratch.join(source.replace(['/', '.'], "-")));
