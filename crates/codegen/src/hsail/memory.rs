@@ -37,13 +37,8 @@ impl KernelWriter<'_> {
         (segment, Operand::At(self.code.in_register(address, Class::Double)))
     }
 
-    fn accessed(&self, inst: &Inst) -> Type {
-        let given = inst.args.get(1).map(|&value| self.function.ty(value));
-        given.or(inst.ty).or(self.function.ty(inst.args[0]).pointee()).expect("it has a pointer")
-    }
-
     pub fn access(&mut self, op: Op, inst: &Inst, args: &[Operand]) -> Option<Operand> {
-        let (ty, (segment, address)) = (self.accessed(inst), self.locate(inst, &args[0]));
+        let (ty, (segment, address)) = (self.function.accessed(inst), self.locate(inst, &args[0]));
         let align = op.align.map_or(ty.size(), |align| ty.size().min(align.into()));
         let letter = if ty.is_float() && ty.bits() > 16 { 'f' } else { 'u' };
         let rest = format!("{segment}_align({align})_{letter}{}", 8 * ty.size());
@@ -59,7 +54,7 @@ impl KernelWriter<'_> {
     }
 
     pub fn atomic(&mut self, op: Op, inst: &Inst, args: &[Operand]) -> Option<Operand> {
-        let (ty, (segment, address)) = (self.accessed(inst), self.locate(inst, &args[0]));
+        let (ty, (segment, address)) = (self.function.accessed(inst), self.locate(inst, &args[0]));
         let (name, letter) = operation(op);
         let order = match (op.code, op.order) {
             (_, Order::Relaxed) => "rlx",

@@ -32,7 +32,7 @@ impl KernelWriter<'_, '_> {
             self.fence(op.order, op.scope);
             return None;
         }
-        let ty = self.accessed(inst);
+        let ty = self.function.accessed(inst);
         let pointer = self.asm.retype(args[0], ty);
         if ty == Type::INT {
             self.asm.require(Capability::Int64Atomics);

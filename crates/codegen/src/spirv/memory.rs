@@ -55,14 +55,8 @@ impl KernelWriter<'_, '_> {
         if align > given { self.asm.round_up(first, align) } else { first }
     }
 
-    /// The type that an access reads or writes.
-    pub fn accessed(&self, inst: &Inst) -> Type {
-        let given = inst.args.get(1).map(|&value| self.function.ty(value));
-        given.or(inst.ty).or(self.function.ty(inst.args[0]).pointee()).expect("it has a pointer")
-    }
-
     pub fn access(&mut self, op: brilgpu_ir::Op, inst: &Inst, args: &[Value]) -> Option<Value> {
-        let ty = self.accessed(inst);
+        let ty = self.function.accessed(inst);
         let pointer = self.asm.retype(args[0], ty).id;
         let mut flags = MemoryAccess::ALIGNED;
         flags.set(MemoryAccess::VOLATILE, op.volatile);

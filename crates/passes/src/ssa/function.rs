@@ -53,6 +53,12 @@ impl Function {
         self[value].ty.expect("the instruction has a result")
     }
 
+    /// The type that a load, a store or an atomic reads or writes.
+    pub fn accessed(&self, inst: &Inst) -> Type {
+        let given = inst.args.get(1).map(|&value| self.ty(value));
+        given.or(inst.ty).or(self.ty(inst.args[0]).pointee()).expect("it has a pointer")
+    }
+
     /// A constant's bits.
     pub fn bits(&self, value: Value) -> Option<u64> {
         match self[value].kind {
