@@ -1,8 +1,10 @@
 """Times one launch file, and compares its results with NumPy's."""
 
+import argparse
 import json
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +13,7 @@ from launch_files import Array
 
 
 class LaunchFailed(Exception):
-    """The kernel gave no results."""
+    """A kernel or a tool gave no results."""
 
 
 @dataclass
@@ -52,21 +54,42 @@ def checked(times: dict[str, float], launch_file: Path, out: Path) -> Measured:
     )
 
 
+def finish(
+    command: Sequence[str | Path], seconds: float
+) -> subprocess.CompletedProcess[str]:
+    """Runs a command that must succeed in that time."""
+    try:
+        done = subprocess.run(
+            command,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=seconds,
+            check=False,
+        )
+    except OSError as cause:
+        raise LaunchFailed(f"cannot run {command[0]}: {cause.strerror}") from None
+    except subprocess.TimeoutExpired:
+        raise LaunchFailed(f"no answer in {seconds:g} s") from None
+    if done.returncode != 0:
+        lines = "\n    ".join(done.stderr.splitlines()[:6])
+        raise LaunchFailed(f"status {done.returncode}: {lines}")
+    return done
+
+
 def measure(command: list[str], launch_file: Path, seconds: float) -> Measured:
     """`command` is `brilgpu launch`, or one that takes the same arguments."""
     with tempfile.TemporaryDirectory() as out:
-        try:
-            done = subprocess.run(
-                [*command, str(launch_file), "--json", "--out", out],
-                capture_output=True,
-                text=True,
-                errors="replace",
-                timeout=seconds,
-                check=False,
-            )
-        except subprocess.TimeoutExpired:
-            raise LaunchFailed(f"no answer in {seconds:g} s") from None
-        if done.returncode != 0:
-            lines = "\n    ".join(done.stderr.splitlines()[:6])
-            raise LaunchFailed(f"status {done.returncode}: {lines}")
+        done = finish([*command, launch_file, "--json", "--out", out], seconds)
         return checked(json.loads(done.stdout), launch_file, Path(out))
+
+
+def launch_options(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        description=description,
+        epilog="Any other option goes to `brilgpu launch`.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("brilgpu", type=Path, help="the binary")
+    parser.add_argument("data", type=Path)
+    return parser

@@ -1,12 +1,11 @@
 """Times each CUDA kernel from nvcc's PTX and from its source, in turns, and checks both."""
 
-import argparse
 import re
 import sys
 from pathlib import Path
 from statistics import geometric_mean, median
 
-from measure import LaunchFailed, measure
+from measure import LaunchFailed, launch_options, measure
 from sources import SOURCES, launch_file
 
 # By geometric mean. Times vary, so missing it fails nothing.
@@ -29,13 +28,7 @@ def take_turns(
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__,
-        epilog="Any other option goes to `brilgpu launch`.",
-        allow_abbrev=False,
-    )
-    parser.add_argument("brilgpu", type=Path, help="the binary")
-    parser.add_argument("data", type=Path)
+    parser = launch_options(__doc__)
     parser.add_argument("--only", metavar="REGEX", default="", help="picks kernels")
     parser.add_argument("--rounds", metavar="N", type=int, default=5)
     parser.add_argument("--repeat", metavar="N", type=int, default=10)

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from statistics import geometric_mean
 
-from measure import LaunchFailed, measure
+from measure import LaunchFailed, launch_options, measure
 from sources import BENCH, SOURCES, launch_file
 
 # Our time over nvcc's, by geometric mean. Times vary, so missing it fails nothing.
@@ -15,13 +15,7 @@ NVCC_HEADING = f" {'nvcc ms':>9} {'error':>8} {'ratio':>6}"
 
 
 def parse_options() -> tuple[argparse.Namespace, list[str]]:
-    parser = argparse.ArgumentParser(
-        description=__doc__,
-        epilog="Any other option goes to `brilgpu launch`.",
-        allow_abbrev=False,
-    )
-    parser.add_argument("brilgpu", type=Path, help="the binary")
-    parser.add_argument("data", type=Path)
+    parser = launch_options(__doc__)
     parser.add_argument("--language", choices=SOURCES, default="opencl")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--repeat", metavar="N", type=int, help="launches to time")

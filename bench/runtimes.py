@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 import opencl_peer
-from measure import LaunchFailed, Measured, checked, measure
+from measure import LaunchFailed, Measured, checked, finish, measure
 from sources import BENCH
 
 T = TypeVar("T")
@@ -29,19 +29,7 @@ ENVIRONMENT = {
 
 
 def output_of(command: list[str]) -> str:
-    try:
-        done = subprocess.run(
-            command,
-            capture_output=True,
-            text=True,
-            timeout=TIME_LIMIT_SECONDS,
-            check=False,
-        )
-    except (OSError, subprocess.TimeoutExpired) as cause:
-        raise LaunchFailed(cause) from None
-    if done.returncode != 0:
-        raise LaunchFailed(f"{' '.join(command)}\n{done.stderr.strip()}")
-    return done.stdout.strip()
+    return finish(command, TIME_LIMIT_SECONDS).stdout.strip()
 
 
 class Peer:

@@ -4,7 +4,6 @@ import argparse
 import json
 import os
 import re
-import subprocess
 import sys
 import tempfile
 from collections import Counter
@@ -13,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
+from measure import LaunchFailed, finish
 from sources import SOURCES, launch_file
 
 ARCHITECTURE = "sm_90"
@@ -29,10 +29,6 @@ ACCESSES = {
 INSTRUCTION = re.compile(r"^\s+/\*[0-9a-f]{4,}\*/\s+(?:@\S+\s+)?([\w.]+)", re.MULTILINE)
 
 
-class ToolFailed(Exception):
-    pass
-
-
 @dataclass
 class Code:
     instructions: int
@@ -47,12 +43,7 @@ class Code:
 
 
 def run(*command: str | Path) -> str:
-    try:
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-    except OSError as cause:
-        raise ToolFailed(f"cannot run {command[0]}: {cause.strerror}") from None
-    if done.returncode != 0:
-        raise ToolFailed(f"`{' '.join(map(str, command))}` failed:\n{done.stderr}")
+    done = finish(command, seconds=300)
     return done.stdout + done.stderr
 
 
@@ -65,7 +56,7 @@ def assemble(ptx: Path) -> Code:
     registers = re.search(r"Used (\d+) registers", log)
     spills = re.findall(r"(\d+) bytes spill stores", log)
     if not (opcodes and registers and spills):
-        raise ToolFailed(f"cannot read what ptxas made of {ptx.name}:\n{log}")
+        raise LaunchFailed(f"cannot read what ptxas made of {ptx.name}:\n{log}")
     accesses = [
         (kind, "128" in suffixes)
         for name, *suffixes in opcodes
@@ -163,7 +154,7 @@ def main() -> int:
         try:
             with ThreadPoolExecutor(os.cpu_count()) as pool:
                 kernels = dict(pool.map(compile_one, sources))
-        except ToolFailed as failure:
+        except LaunchFailed as failure:
             sys.exit(f"error: {failure}")
     print_table(kernels)
     failures = [line for name in OURS for line in shortfalls(kernels, name)]

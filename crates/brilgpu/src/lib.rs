@@ -3,6 +3,8 @@
 
 mod api;
 mod cli;
+mod failure;
+mod kernels;
 mod sources;
 
 pub use api::{

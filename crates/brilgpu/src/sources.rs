@@ -60,19 +60,27 @@ pub struct Sources {
     texts: HashMap<String, String>,
     /// The path by which each file was first reached, by its real path.
     first_paths: HashMap<PathBuf, String>,
+    /// Clang's options for some files, by identity, in place of those in the settings.
+    own_options: HashMap<String, Vec<String>>,
 }
 
 impl Sources {
     pub fn new(settings: Settings) -> Self {
-        let (stages, in_memory, texts, first_paths) = Default::default();
+        let (stages, in_memory, texts, first_paths, own_options) = Default::default();
         let (cache, spec_constants) =
             (Cache::from_environment(), SpecConstants::new(settings.spec_const.clone()));
-        Self { settings, cache, spec_constants, stages, in_memory, texts, first_paths }
+        Self { settings, cache, spec_constants, stages, in_memory, texts, first_paths, own_options }
     }
 
     /// From now on that path leads to these bytes.
     pub fn add_in_memory(&mut self, path: PathBuf, input: Input, bytes: Vec<u8>) {
         self.in_memory.insert(path, (input, bytes));
+    }
+
+    /// They are also for the files that it is the first to import.
+    pub fn set_options(&mut self, path: &Path, clang_options: Vec<String>) {
+        let file = self.identity(path);
+        self.own_options.insert(file, clang_options);
     }
 
     fn read(&self, path: &Path) -> Result<Vec<u8>, Diagnostic> {
@@ -133,7 +141,8 @@ impl Sources {
     }
 
     fn compile(&mut self, path: &Path, language: Language) -> Result<Program, Errors> {
-        let options = &self.settings.clang_options;
+        let file = self.identity(path);
+        let options = self.own_options.get(&file).unwrap_or(&self.settings.clang_options);
         let compiled = match self.in_memory.get(path) {
             Some((_, text)) => clang::compile_text(&name_of(path), text, language, options),
             None => clang::compile(path, language, options, &self.cache),
@@ -233,15 +242,25 @@ impl Loader for Sources {
             .into_iter()
             .chain(self.settings.libs.iter().map(PathBuf::as_path));
         let found = folders.map(|folder| folder.join(&import.path)).find(|path| path.is_file());
-        found.map(|path| self.identity(&path)).ok_or_else(|| {
+        let file = found.map(|path| self.identity(&path)).ok_or_else(|| {
             Diagnostic::at(&import.position, format!("cannot find \"{}\"", import.path))
                 .note("it is looked for beside the importing file, then in each `--libs DIR`")
-        })
+        })?;
+        if let Some(options) = self.own_options.get(importer).cloned() {
+            self.own_options.entry(file.clone()).or_insert(options);
+        }
+        Ok(file)
     }
 
     fn load(&mut self, file: &str) -> Result<Program, Errors> {
         self.parse(Path::new(file), None)
     }
+}
+
+pub fn spec_constant(text: &str) -> Result<(u32, String), String> {
+    let parsed =
+        text.split_once('=').and_then(|(id, value)| Some((id.parse().ok()?, value.to_owned())));
+    parsed.ok_or_else(|| "it must be a number, `=` and a value".to_owned())
 }
 
 fn stage_of(path: &Path) -> String {
@@ -264,7 +283,7 @@ fn input_of(path: &Path) -> Result<Input, Diagnostic> {
             "{} does not end in .bril, .json, .sexp, .cl, .cu, .hip, .ll, .bc, .ptx or .spv",
             path.display()
         ))
-        .note("if it is in one of those forms, `--from` says which")
+        .note("if it is in one of those forms, say which: on the command line, with `--from`")
     })
 }
 

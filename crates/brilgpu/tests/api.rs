@@ -1,5 +1,6 @@
 //! The public API, as a user has it.
 
+use brilgpu::serde_json::json;
 use brilgpu::{Arg, Buffer, Device, Format, Grid, Kernel, Module, Source};
 
 fn saxpy(device: &Device) -> Kernel {
@@ -26,6 +27,86 @@ fn slices_and_buffers_give_the_same_on_each_device() {
         assert_eq!([y.to_vec(), second.to_vec().unwrap()], [[12.0, 24.0, 36.0, 48.0]; 2]);
         assert!(second.view(2..=4).is_err() && second.write(&[0.0]).is_err());
     }
+}
+
+#[test]
+fn a_device_is_the_same_however_often_it_is_opened() {
+    let [first, second] = ["cpu"; 2].map(|name| Device::open(name).unwrap());
+    assert!(first == second && first != Device::open("interp").unwrap());
+    let y = Buffer::from_slice(&first, &[1f32]).unwrap();
+    launch(&saxpy(&second), &[2.into(), (&vec![3f32]).into(), (&y).into(), 1.into()]).unwrap();
+    assert_eq!(y.to_vec().unwrap(), [7.0]);
+}
+
+#[test]
+fn a_modules_data_is_a_buffer() {
+    let source = "(data table (ptr.constant i32) () 1 2)
+                  (kernel k ((p (ptr i32))) (when (< (global_id.x) 2) (set! (at p (global_id.x)) (at table (global_id.x)))))";
+    for device in ["cpu", "interp"].map(|name| Device::open(name).unwrap()) {
+        let program = device.load(&Module::parse(Format::Sexp, source).unwrap()).unwrap();
+        let (table, mut seen) = (program.data::<i32>("table").unwrap(), [0; 2]);
+        table.view(1..).unwrap().write(&[7]).unwrap();
+        launch(&program.kernel("k").unwrap(), &[(&mut seen).into()]).unwrap();
+        assert!(program.data::<i32>("k").is_err());
+        drop(program);
+        assert_eq!([seen.to_vec(), table.to_vec().unwrap()], [[1, 7]; 2]);
+    }
+}
+
+#[test]
+fn a_float_for_a_parameter_of_ptx_must_have_its_size() {
+    let source = ".version 8.0\n.target sm_70\n.address_size 64
+        .visible .entry k(.param .u64 p, .param .b32 x) {
+          .reg .b64 %p; .reg .b32 %x;
+          ld.param.u64 %p, [p]; ld.param.b32 %x, [x]; st.b32 [%p], %x; ret;
+        }";
+    let module = Module::parse(Format::Ptx, source).unwrap();
+    let kernel = Device::open("cpu").unwrap().load(&module).unwrap().kernel("k").unwrap();
+    let stored = |x: Arg<'static>| {
+        let mut word = [0u32];
+        // SAFETY: one item writes one word.
+        unsafe { kernel.launch(&Grid::new([1], [1]), &[(&mut word).into(), x]) }.map(|()| word[0])
+    };
+    assert_eq!([stored(4.into()).unwrap(), stored(4f32.into()).unwrap()], [4, 4f32.to_bits()]);
+    assert!(stored(4f64.into()).unwrap_err().to_string().contains("32 bits"));
+}
+
+#[test]
+fn a_module_built_in_memory_has_places() {
+    let module = |last| json!({"functions": [{"name": "f", "instrs": [{"op": "nop"}, last]}]});
+    let error = Module::from_json(&module(json!({"op": "ad"}))).unwrap_err();
+    assert!(error.to_string().starts_with("@f:2:1: "), "{error}");
+    let error = Module::from_json(&module(json!({"op": "print", "args": 3}))).unwrap_err();
+    assert!(error.to_string().contains(r#""args":3"#), "{error}");
+}
+
+#[test]
+#[ignore = "needs Clang"]
+fn an_imported_file_has_the_options_of_its_importer() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = |name: &str, text: &str| {
+        std::fs::write(folder.path().join(name), text).unwrap();
+        Source::file(folder.path().join(name))
+    };
+    file("k.cl", "kernel void k() { printf(\"%d\", N); }");
+    let main =
+        file("main.bril", "from \"k.cl\" import @k; @main { n: int = const 1; launch @k n n; }");
+    let other = file("other.cl", "kernel void other() {}");
+    let module = Module::link([main.options(["-DN=4"]), other.options(["-DN=5"])]).unwrap();
+    let mut out = Vec::new();
+    // SAFETY: the kernel only prints.
+    unsafe { Device::open("interp").unwrap().run(&module, &[], &mut out) }.unwrap();
+    assert_eq!(out, b"4");
+}
+
+#[test]
+fn options_are_never_passed_over() {
+    let refusal = |option| {
+        let source = Source::memory(Format::Text, "").options([option]);
+        Module::link([source]).unwrap_err().to_string()
+    };
+    assert!(refusal("--device-lib").contains("not an option"));
+    assert!(refusal("--spec-const=1=2").contains("no SPIR-V module has"));
 }
 
 #[test]

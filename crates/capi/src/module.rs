@@ -1,11 +1,14 @@
-use crate::boundary::{Bytes, Error, give, given, list, release, text, texts};
+//! Modules: reading them, and building them ahead of time.
+
+use crate::boundary::{Bytes, Error, give, given, guard, list, release, text, texts};
 use brilgpu::Source;
 use std::ffi::{c_char, c_void};
 
 /// Host code and kernels, linked and checked.
 pub struct Module(pub(crate) brilgpu::Module);
 
-/// Links a list of files, each in the format that its extension tells. The options are Clang's.
+/// Links a list of files, each in the format that its extension tells. The options are
+/// Clang's, and `--spec-const=ID=VALUE`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn brilgpu_module_load(
     paths: *const *const c_char,
@@ -39,6 +42,21 @@ pub unsafe extern "C" fn brilgpu_module_parse(
             Source::memory(format.parse()?, source).options(options)
         ])?))
     })
+}
+
+/// A module loads even if some of its kernels could not be imported. This fails for those.
+#[unsafe(no_mangle)]
+pub extern "C" fn brilgpu_module_check(module: Option<&Module>) -> Option<Box<Error>> {
+    guard(|| Ok(given(module)?.0.check()?))
+}
+
+/// The module as Bril JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn brilgpu_module_json(
+    module: Option<&Module>,
+    out: Option<&mut *mut Bytes>,
+) -> Option<Box<Error>> {
+    give(out, || Ok(Bytes::new(given(module)?.0.to_json().to_string())))
 }
 
 /// Its kernels' run-time information, as JSON.

@@ -58,5 +58,5 @@ fn compile_and_run(source: &str) -> String {
 #[ignore = "needs a C compiler and Linux, and runs Cargo"]
 fn c_programs_run() {
     assert_eq!(compile_and_run("examples/sdk/saxpy.c"), "12 24 36 48\n");
-    assert_eq!(compile_and_run("crates/capi/tests/edges.c"), "ok\n");
+    assert_eq!(compile_and_run("crates/capi/tests/edges.c"), "ok");
 }

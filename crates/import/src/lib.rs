@@ -7,6 +7,7 @@
 pub mod clang;
 pub mod llvm;
 pub mod ptx;
+pub mod source_types;
 pub mod spirv;
 mod storage;
 mod symbols;

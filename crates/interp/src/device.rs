@@ -46,6 +46,19 @@ pub trait Device {
     /// Waits for every launch.
     fn sync(&mut self) -> Result<(), Fault>;
 
+    /// The bytes up to the first zero, and at most `most`.
+    fn string(&mut self, address: u64, most: usize) -> Result<Vec<u8>, Fault> {
+        let (mut text, mut byte) = (Vec::new(), [0]);
+        while text.len() < most {
+            self.read(address + text.len() as u64, &mut byte)?;
+            if byte == [0] {
+                break;
+            }
+            text.extend(byte);
+        }
+        Ok(text)
+    }
+
     /// The bits of `target.is`, or of a `device.` opcode.
     fn answer(&mut self, op: Op) -> Result<u64, Fault> {
         Ok(match op.code {

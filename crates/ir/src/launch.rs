@@ -31,6 +31,19 @@ impl Geometry {
         Self { axes, groups, items, offset: [0; 3], dynamic_shared_bytes: 0 }
     }
 
+    /// With as many axes as the longest list. `offset` may be empty.
+    pub fn from_lists(groups: &[u64], items: &[u64], offset: &[u64]) -> Option<Self> {
+        let padded = |list: &[u64], rest| {
+            std::array::from_fn(|axis| list.get(axis).copied().unwrap_or(rest))
+        };
+        let axes = groups.len().max(items.len()).max(offset.len()) as u64;
+        (axes <= 3 && !groups.is_empty() && !items.is_empty()).then(|| Self {
+            axes,
+            offset: padded(offset, 0),
+            ..Self::new(padded(groups, 1), padded(items, 1))
+        })
+    }
+
     pub fn group_count(&self) -> u64 {
         product(self.groups)
     }

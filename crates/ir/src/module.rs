@@ -198,6 +198,14 @@ impl Module {
         &self.data
     }
 
+    /// The format or message that an instruction names, if it names one.
+    pub fn text(&self, target: Target) -> &[u8] {
+        match target {
+            Target::Data(data) => self[data].as_c_string(),
+            _ => &[],
+        }
+    }
+
     /// The user's function of this name.
     pub fn find(&self, name: &str) -> Option<FuncId> {
         let mut users = self.functions.iter().filter(|(_, f)| f.kind != FunctionKind::Library);

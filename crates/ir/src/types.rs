@@ -190,6 +190,16 @@ impl Type {
         !self.is_pointer() && self.innermost.is_float()
     }
 
+    /// The narrowest integer that has this many bits, up to 64.
+    pub fn holding(bits: u32) -> Self {
+        match bits {
+            ..=8 => Self::I8,
+            9..=16 => Self::I16,
+            17..=32 => Self::I32,
+            _ => Self::INT,
+        }
+    }
+
     /// Whether it may be passed for an untyped parameter of the other type.
     pub fn has_the_room_of(self, other: Self) -> bool {
         self.is_plain_bits() && !self.mentions_any() && self.size() == other.size()

@@ -12,8 +12,8 @@ const INTRODUCTION: &str = "\
 Every opcode of stock Bril and of [the `gpu` extension](gpu.md). `brilgpu ops --json` gives the same
 as data.
 
-In a signature, `index` is an integer of any type, read as signed, and `value` has any type. Square
-brackets mark what may be left out. `U`, and a `T` that no operand decides, is the type declared for
+In a signature, `index` is an integer of any type, read as signed unless it is a mask of lanes, and
+`value` has any type. Square brackets mark what may be left out. `U`, and a `T` that no operand decides, is the type declared for
 the destination. A `ptr<T>` operand may be in any space.
 
 | Effect | Means |

@@ -33,6 +33,7 @@ mod ir;
 mod jit;
 mod library;
 mod link;
+mod parsed;
 pub mod read;
 mod target;
 

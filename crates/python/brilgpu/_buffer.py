@@ -1,72 +1,118 @@
-import copy
 import math
-from typing import Any
+import operator
+from collections.abc import Sequence
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
 from ._device import Device
+from ._error import Error
 
 _DLPACK_CPU = (1, 0)
+
+Shape = SupportsIndex | Sequence[SupportsIndex]
 
 
 class Buffer:
     """An array that stays on a device between launches. It starts as a copy of `array`."""
 
+    _memory: _native.Buffer
+    _shape: tuple[int, ...]
+    _dtype: np.dtype[Any]
+    _device: Device
+
     def __init__(self, array: ArrayLike, device: str | Device | None = None) -> None:
-        is_foreign = hasattr(array, "__dlpack__") and not isinstance(
-            array, np.ndarray | Buffer
-        )
-        elements = np.ascontiguousarray(_from_dlpack(array) if is_foreign else array)
-        self.device, self.dtype = Device(device), elements.dtype
-        self._place(self.device._native, elements.shape)
+        elements = _on_the_host(array)
+        vars(self).update(vars(Buffer.empty(elements.shape, elements.dtype, device)))
         self.write(elements)
 
-    @classmethod
+    @staticmethod
     def empty(
-        cls,
-        shape: int | tuple[int, ...],
-        dtype: DTypeLike,
-        device: str | Device | None = None,
+        shape: Shape, dtype: DTypeLike, device: str | Device | None = None
     ) -> "Buffer":
         """Its elements are unwritten."""
-        buffer = cls(np.empty(0, dtype), device)
-        buffer._place(
-            buffer.device._native, shape if isinstance(shape, tuple) else (shape,)
-        )
+        whole, device = np.dtype(dtype), Device(device)
+        sizes = (*map(operator.index, np.ravel(np.array(shape, object))), *whole.shape)
+        size = math.prod(sizes) * whole.base.itemsize
+        if min(sizes, default=0) < 0 or size >= 2**63:
+            raise Error(f"no buffer has the shape {sizes}")
+        memory = _native.Buffer(device._native, size)
+        return Buffer._within(memory, 0, sizes, whole.base, device)
+
+    @staticmethod
+    def zeros(
+        shape: Shape, dtype: DTypeLike, device: str | Device | None = None
+    ) -> "Buffer":
+        buffer = Buffer.empty(shape, dtype, device)
+        buffer.write(np.zeros(buffer.shape, buffer.dtype))
         return buffer
 
-    def _place(
-        self,
-        memory: _native.Device | tuple[_native.Buffer, int],
+    @staticmethod
+    def _within(
+        memory: _native.Buffer,
+        start: int,
         shape: tuple[int, ...],
-    ) -> None:
-        self.shape, size = shape, self.dtype.itemsize
-        letters = np.empty(0, self.dtype).data.format
-        self._native = _native.Buffer(memory, math.prod(shape) * size, letters, size)
+        dtype: np.dtype[Any],
+        device: Device,
+    ) -> "Buffer":
+        try:
+            letters = np.empty(0, dtype).data.format
+        except ValueError:
+            raise Error(f"kernels cannot use {dtype}") from None
+        buffer, each = Buffer.__new__(Buffer), dtype.itemsize
+        buffer._memory = memory.view(start, math.prod(shape) * each, letters, each)
+        buffer._shape, buffer._dtype, buffer._device = shape, dtype, device
+        return buffer
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._shape
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self._dtype
+
+    @property
+    def device(self) -> Device:
+        return self._device
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
 
     def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("the buffer has no axes")
         return self.shape[0]
 
     def __getitem__(self, rows: slice) -> "Buffer":
         """A run of its first axis, which shares its memory."""
         if not isinstance(rows, slice) or rows.step not in (None, 1):
             raise TypeError("a buffer takes only a slice without a step")
-        chosen, view = range(len(self))[rows], copy.copy(self)
-        start = chosen.start * math.prod(self.shape[1:]) * self.dtype.itemsize
-        view._place((self._native, start), (len(chosen), *self.shape[1:]))
-        return view
+        chosen, row = range(len(self))[rows], self.shape[1:]
+        start = chosen.start * math.prod(row) * self.dtype.itemsize
+        shape = (len(chosen), *row)
+        return Buffer._within(self._memory, start, shape, self.dtype, self.device)
 
     def write(self, array: ArrayLike) -> None:
-        elements = np.broadcast_to(np.asarray(array, self.dtype), self.shape)
-        self._native.copy(np.ascontiguousarray(elements), False)
+        """It broadcasts. An array's type must convert safely, and Python's numbers must fit."""
+        elements = _on_the_host(array)
+        is_typed = hasattr(array, "dtype") or hasattr(array, "__dlpack__")
+        is_integers = elements.dtype.kind in "iu" and self.dtype.kind in "iu"
+        if not is_typed and (is_integers or self.dtype.kind == "f"):
+            elements = np.asarray(array, self.dtype)
+        if not np.can_cast(elements.dtype, self.dtype):
+            raise Error(f"the buffer holds {self.dtype}, not {elements.dtype}")
+        whole = np.broadcast_to(elements, self.shape)
+        self._memory.copy(np.ascontiguousarray(whole, self.dtype), False)
 
     def numpy(self) -> NDArray[Any]:
         """A copy on the host, after earlier launches."""
-        array = np.empty(self.shape, self.dtype)
-        self._native.copy(array, True)
-        return array
+        array = np.empty(self.size, self.dtype)
+        self._memory.copy(array, True)
+        return array.reshape(self.shape)
 
     def __array__(
         self, dtype: DTypeLike | None = None, copy: bool | None = None
@@ -95,7 +141,7 @@ class _InPlace:
     """NumPy keeps this alive, and so the memory."""
 
     def __init__(self, buffer: Buffer) -> None:
-        self.memory = buffer._native
+        self.memory = buffer._memory
         self.__array_interface__ = {
             **np.empty(0, buffer.dtype).__array_interface__,
             "shape": buffer.shape,
@@ -103,24 +149,7 @@ class _InPlace:
         }
 
 
-def _from_dlpack(tensor: Any) -> NDArray[Any]:
-    if tensor.__dlpack_device__()[0] != _DLPACK_CPU[0]:
-        raise TypeError("only a tensor in the host's memory can be taken by DLPack")
-    return np.from_dlpack(tensor)
-
-
-def as_argument(number: int, given: Any) -> object:
-    """For what the native code does not know."""
-    if isinstance(given, Buffer):
-        return given._native
-    if isinstance(given, np.bool | np.integer | np.floating):
-        return float(given) if isinstance(given, np.floating) else int(given)
-    if isinstance(given, np.ndarray):
-        if given.ndim == 0:
-            return given.reshape(1)
-        raise TypeError(f"argument {number}: kernels cannot use {given.dtype}")
-    if hasattr(given, "__dlpack__"):
-        return _from_dlpack(given)
-    raise TypeError(
-        f"argument {number}: a {type(given).__name__} is no number or array"
-    )
+def _on_the_host(array: Any) -> NDArray[Any]:
+    if isinstance(array, np.ndarray | Buffer) or not hasattr(array, "__dlpack__"):
+        return np.asarray(array)
+    return np.from_dlpack(array)

@@ -1,19 +1,10 @@
-from threading import RLock
+from functools import cache
 from typing import Any
 
 from . import _native
 
-_opened: dict[str | None, _native.Device] = {}
-_opening = RLock()
-
-
-def _open(name: str | None) -> _native.Device:
-    """Once for the process, by whichever of its names, so that buffers fit kernels."""
-    with _opening:
-        if name not in _opened:
-            device = _native.Device(name)
-            _opened[name] = _opened.setdefault(device.describe()[0], device)
-        return _opened[name]
+# A device stays open for the process, since opening one takes time.
+_open = cache(_native.Device)
 
 
 class Device:
@@ -39,6 +30,12 @@ class Device:
     def sync(self) -> None:
         """Waits for every launch."""
         self._native.sync()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Device) and self.name == other.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
     def __repr__(self) -> str:
         return f"Device({self.name!r})"

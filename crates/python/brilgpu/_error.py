@@ -6,9 +6,12 @@ class Error(Exception):
     """A module or a launch was refused, or a kernel met a fault."""
 
     def __str__(self) -> str:
-        return str(self.args[0])
+        return str(self.args[0]) if self.args else ""
 
     @property
     def diagnostics(self) -> list[dict[str, Any]]:
         """Each is as `--message-format json` writes it."""
-        return list(json.loads(self.args[1]))
+        if len(self.args) > 1:
+            return list(json.loads(self.args[1]))
+        nowhere = dict.fromkeys(["file", "line", "column"])
+        return [{"severity": "error", "message": str(self), "notes": [], **nowhere}]

@@ -2,24 +2,38 @@ import json
 import os
 import uuid
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import DTypeLike
+
 from . import _native
+from ._buffer import Buffer
 from ._device import Device
+from ._error import Error
 
 Sizes = int | Sequence[int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Built:
+    """Kernels compiled ahead of time, and their run-time information."""
+
+    code: bytes
+    info: dict[str, Any]
 
 
 class Module:
     """Host code and kernels, linked and checked. This takes Bril JSON as a dictionary."""
 
     def __init__(self, module: dict[str, Any]) -> None:
-        self._link([("json", json.dumps(module).encode())], ())
+        self._link([_as_json(module)], ())
 
     def _link(
-        self, sources: Sequence[Path | tuple[str, bytes]], options: Sequence[str]
+        self, sources: Sequence[Path | str | tuple[str, bytes]], options: Sequence[str]
     ) -> "Module":
         self._native = _native.Module(sources, options)
         self._identity = uuid.uuid4().hex
@@ -29,6 +43,31 @@ class Module:
     def kernel(self, name: str, device: str | Device | None = None) -> "Kernel":
         return Kernel(self, name, device)
 
+    def data(
+        self, name: str, dtype: DTypeLike, device: str | Device | None = None
+    ) -> Buffer:
+        """Its global or constant data of that name, as its kernels on that device see it."""
+        device, dtype = Device(device), np.dtype(dtype)
+        memory = self._program(device).data(name)
+        if dtype.itemsize == 0 or memory.size() % dtype.itemsize:
+            raise Error(
+                f"`@{name}` has {memory.size()} bytes, which {dtype} does not divide"
+            )
+        shape = (memory.size() // dtype.itemsize, *dtype.shape)
+        return Buffer._within(memory, 0, shape, dtype.base, device)
+
+    def run(self, *args: object, device: str | Device | None = None) -> str:
+        """Runs `@main` with fresh data, and gives what it printed."""
+        words = [
+            str(arg).lower() if isinstance(arg, bool | np.bool) else str(arg)
+            for arg in args
+        ]
+        return Device(device)._native.run(self._native, words).decode(errors="replace")
+
+    def check(self) -> None:
+        """A module loads even if some kernels could not be imported. This raises for those."""
+        self._native.check()
+
     def to_dict(self) -> dict[str, Any]:
         """As Bril JSON, with its source positions."""
         return dict(json.loads(self._native.json()))
@@ -37,10 +76,10 @@ class Module:
         """Each kernel's parameters and needs."""
         return dict(json.loads(self._native.info()))
 
-    def build(self, target: str, *options: str) -> tuple[bytes, dict[str, Any]]:
-        """As `brilgpu build --target TARGET OPTIONS…`: the code, and its information."""
+    def build(self, target: str, options: Sequence[str] = ()) -> Built:
+        """As `brilgpu build --target TARGET OPTIONS…` does."""
         code, info = self._native.build(target, options)
-        return code, json.loads(info)
+        return Built(code=code, info=json.loads(info))
 
     def _program(self, device: Device) -> _native.Program:
         if device.name not in self._programs:
@@ -49,6 +88,25 @@ class Module:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickled, (self._native.json(), self._identity)
+
+    def __copy__(self) -> "Module":
+        """The copy has fresh data of its own."""
+        return parse(self._native.json(), "json")
+
+    def __deepcopy__(self, memo: object) -> "Module":
+        return self.__copy__()
+
+
+def _as_json(module: dict[str, Any]) -> str:
+    def plain(value: object) -> object:
+        if not isinstance(value, np.generic):
+            raise Error(f"a module cannot hold a {type(value).__name__}")
+        return value.item()
+
+    try:
+        return json.dumps(module, allow_nan=False, default=plain)
+    except ValueError as error:
+        raise Error(f"{error}; the opcodes `finf` and `fnan` give those") from None
 
 
 @lru_cache(maxsize=64)
@@ -59,9 +117,15 @@ def _unpickled(text: str, identity: str) -> Module:
     return module
 
 
-def load(*paths: str | os.PathLike[str], options: Sequence[str] = ()) -> Module:
-    """Links files, each in the format that its extension tells. `options` are Clang's."""
-    return Module.__new__(Module)._link([Path(path) for path in paths], options)
+def load(
+    *sources: str | os.PathLike[str] | dict[str, Any], options: Sequence[str] = ()
+) -> Module:
+    """Links files, each in the format that its extension tells, and dictionaries.
+
+    `options` are Clang's, and `--spec-const=ID=VALUE`.
+    """
+    given = [_as_json(it) if isinstance(it, dict) else Path(it) for it in sources]
+    return Module.__new__(Module)._link(given, options)
 
 
 def parse(source: str | bytes, format: str, options: Sequence[str] = ()) -> Module:

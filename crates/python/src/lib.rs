@@ -1,10 +1,12 @@
 //! `brilgpu._native`, a thin binding of the Rust API. The package's Python code gives it its manners,
 //! and `_native.pyi` its types.
 
+mod buffer;
+mod dlpack;
 mod kernel;
 
+use brilgpu::Source;
 use brilgpu::serde_json::Value;
-use brilgpu::{Format, Source};
 use pyo3::prelude::*;
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -16,28 +18,44 @@ fn raise(error: brilgpu::Error) -> PyErr {
     Error::new_err((error.to_string(), diagnostics.to_string()))
 }
 
+fn refuse(message: impl Into<String>) -> PyErr {
+    Error::new_err(message.into())
+}
+
 #[pyclass(frozen)]
 struct Module(brilgpu::Module);
 
 #[derive(FromPyObject)]
 enum GivenSource {
     Memory(String, Vec<u8>),
+    /// As JSON.
+    Dictionary(String),
     File(PathBuf),
+}
+
+impl GivenSource {
+    fn source(self) -> PyResult<Source> {
+        Ok(match self {
+            Self::Memory(format, bytes) => Source::memory(format.parse().map_err(raise)?, bytes),
+            Self::Dictionary(json) => {
+                Source::json(&json.parse::<Value>().map_err(|why| refuse(why.to_string()))?)
+            }
+            Self::File(path) => Source::file(path),
+        })
+    }
 }
 
 #[pymethods]
 impl Module {
     #[new]
     fn new(py: Python, sources: Vec<GivenSource>, options: Vec<String>) -> PyResult<Self> {
-        let source = |given| match given {
-            GivenSource::Memory(format, bytes) => {
-                format.parse().map(|format: Format| Source::memory(format, bytes))
-            }
-            GivenSource::File(path) => Ok(Source::file(path)),
-        };
-        let sources = sources.into_iter().map(|given| Ok(source(given)?.options(&options)));
-        let sources = sources.collect::<Result<Vec<_>, _>>().map_err(raise)?;
+        let sources = sources.into_iter().map(|given| Ok(given.source()?.options(&options)));
+        let sources = sources.collect::<PyResult<Vec<_>>>()?;
         py.detach(|| brilgpu::Module::link(sources)).map(Self).map_err(raise)
+    }
+
+    fn check(&self) -> PyResult<()> {
+        self.0.check().map_err(raise)
     }
 
     fn json(&self) -> String {
@@ -90,17 +108,30 @@ impl Device {
     }
 
     fn load(&self, module: &Module) -> PyResult<Program> {
-        self.0.load(&module.0).map(Program).map_err(raise)
+        Ok(Program(self.0.load(&module.0).map_err(raise)?, self.0.name()))
+    }
+
+    /// Gives what it printed.
+    fn run(&self, py: Python, module: &Module, args: Vec<String>) -> PyResult<Vec<u8>> {
+        let (args, mut printed) = (Vec::from_iter(args.iter().map(String::as_str)), Vec::new());
+        // SAFETY: the package's documentation says what a kernel must keep to.
+        py.detach(|| unsafe { self.0.run(&module.0, &args, &mut printed) }).map_err(raise)?;
+        Ok(printed)
     }
 }
 
+/// With the name of its device.
 #[pyclass(frozen)]
-struct Program(brilgpu::Program);
+struct Program(brilgpu::Program, String);
 
 #[pymethods]
 impl Program {
     fn kernel(&self, name: &str) -> PyResult<kernel::Kernel> {
-        self.0.kernel(name).map(kernel::Kernel).map_err(raise)
+        Ok(kernel::Kernel(self.0.kernel(name).map_err(raise)?, self.1.clone()))
+    }
+
+    fn data(&self, name: &str) -> PyResult<buffer::Buffer> {
+        Ok(buffer::Buffer(self.0.data(name).map_err(raise)?, None))
     }
 }
 
@@ -112,7 +143,11 @@ fn command_line(py: Python, words: Vec<OsString>) -> u8 {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::kernel::{Buffer, Kernel};
+    use super::buffer::Buffer;
+    #[pymodule_export]
+    use super::kernel::{Kernel, SizedFloat};
     #[pymodule_export]
     use super::{Device, Module, Program, command_line};
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

@@ -1,10 +1,11 @@
-"""The installed package, used from a folder outside the checkout."""
+"""Modules, launches and processes."""
 
-import gc
+import copy
 import json
 import os
 import pickle
 import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -13,24 +14,8 @@ import dask.array as da
 import jsonschema
 import numpy as np
 import pytest
+from common import EXPECTED, ONE, ROOT, SAXPY, X, Y, on_each_device, saxpy
 from dask.distributed import Client
-
-ROOT = Path(__file__).parents[3]
-SAXPY = ROOT / "examples/saxpy.bril"
-ONE = {"grid": 1, "block": 256}
-# examples/sdk/saxpy.c and the Rust tests hold the kernel to the same.
-X, Y, EXPECTED = [1, 2, 3, 4], [10, 20, 30, 40], [12, 24, 36, 48]
-
-on_each_device = pytest.mark.parametrize("device", ["cpu", "interp", "opencl"])
-
-
-@pytest.fixture(autouse=True)
-def elsewhere(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def saxpy(device="cpu"):
-    return brilgpu.load(SAXPY).kernel("saxpy", device)
 
 
 def command(*words):
@@ -107,62 +92,6 @@ def test_the_command_line_agrees_and_its_schemas_hold():
     assert "--device" in command("completions", "bash")
 
 
-def read_only(values):
-    array = np.float32(values)
-    array.flags.writeable = False
-    return array
-
-
-@pytest.mark.parametrize(
-    ("args", "kind", "words"),
-    [
-        (
-            (2, np.float64(X), np.float32(Y), 4),
-            brilgpu.Error,
-            "`x: ptr<f32>`: the array holds `float`",
-        ),
-        (
-            (2, np.float32(X), np.float32(Y)),
-            brilgpu.Error,
-            r"4 arguments \(a, x, y, n\), not 3",
-        ),
-        (
-            (2, np.float32(X)[::2], np.float32(Y), 2),
-            ValueError,
-            "2: the array is not contiguous",
-        ),
-        ((2, read_only(X), read_only(Y), 4), brilgpu.Error, "argument 3 .* read-only"),
-        (
-            (2, np.array(X, ">f4"), np.float32(Y), 4),
-            TypeError,
-            "argument 2: kernels cannot use",
-        ),
-        (
-            (2, np.array(X, object), np.float32(Y), 4),
-            TypeError,
-            "argument 2: kernels cannot use",
-        ),
-        (
-            (2, np.array(X, "M8[s]"), np.float32(Y), 4),
-            TypeError,
-            "argument 2: kernels cannot use",
-        ),
-        ((2, X, np.float32(Y), 4), TypeError, "a list is no number or array"),
-        ((2, 7, np.float32(Y), 4), brilgpu.Error, "takes an array"),
-        ((2, np.float32(X), np.float32(Y), 4.5), brilgpu.Error, "takes an integer"),
-        ((2, np.float32(X), np.float32(Y), 2**64), ValueError, "does not fit"),
-        (
-            (2, brilgpu.Buffer(np.float32(X), "interp"), np.float32(Y), 4),
-            brilgpu.Error,
-            "another device",
-        ),
-    ],
-)
-def test_a_wrong_argument_is_named(args, kind, words):
-    with pytest.raises(kind, match=words):
-        saxpy()(*args, **ONE)
-
-
 def test_cuda_from_text_knows_its_types_and_lines():
     source = "\n__global__ void k(float *p) { p[threadIdx.x] = N; }"
     kernel, array = (
@@ -183,28 +112,6 @@ def test_cuda_from_text_knows_its_types_and_lines():
     ]
 
 
-class Tensor:
-    """It speaks only DLPack."""
-
-    def __init__(self, array):
-        self.__dlpack__, self.__dlpack_device__ = (
-            array.__dlpack__,
-            array.__dlpack_device__,
-        )
-
-
-def test_dlpack_shares_memory_both_ways():
-    y = np.float32(Y)
-    saxpy()(2, Tensor(np.float32(X)), Tensor(y), 4, **ONE)
-    assert y.tolist() == EXPECTED
-    buffer = brilgpu.Buffer(np.float32(Y), "cpu")
-    shared = np.from_dlpack(buffer)
-    saxpy()(2, np.float32(X), buffer, 4, **ONE)
-    del buffer
-    gc.collect()
-    assert shared.tolist() == EXPECTED
-
-
 def test_a_launch_releases_the_gil():
     source = "(kernel k ((p (ptr i32))) (atomic.store.relaxed.system p 1) (while (= (atomic.load.relaxed.system p) 1) (nop)))"
     kernel, flag = brilgpu.parse(source, "sexp").kernel("k", "cpu"), np.int32([0])
@@ -214,6 +121,67 @@ def test_a_launch_releases_the_gil():
         assert thread.is_alive()
     flag[0] = 2
     thread.join()
+
+
+@on_each_device
+def test_host_code_runs_and_data_is_reached(device):
+    source = """(data count (ptr.global i32) () 5) (kernel k () (+= (at count) 1))
+        (function main ((n int) (b bool)) (launch k 1 1) (print (+ n 1) b))"""
+    module = brilgpu.parse(source, "sexp")
+    module.check()
+    assert module.run(41, True, device=device) == "42 true\n"
+    count = module.data("count", np.int32, device)
+    count.write(10)
+    module.kernel("k", device)(grid=1, block=1)
+    assert count.numpy().tolist() == [11]
+    assert copy.deepcopy(module).data("count", "i4", device).numpy().tolist() == [5]
+
+
+def test_cudas_constant_memory_is_set_by_its_name():
+    source = """namespace n { __constant__ float c[2]; }
+        __global__ void k(float *p) { *p = n::c[1]; }"""
+    module, seen = brilgpu.parse(source, "cuda"), np.float32([0])
+    module.data("n::c", np.float32, "cpu").write([1, 2.5])
+    module.kernel("k", "cpu")(seen, grid=1, block=1)
+    assert seen[0] == 2.5
+
+
+def test_a_dictionary_links_builds_and_has_places():
+    def module(value, op="const"):
+        instr = {"op": op, "dest": "x", "type": "f32", "value": value}
+        return {"functions": [{"name": "f", "instrs": [{"op": "nop"}, instr]}]}
+
+    built = brilgpu.load(module(np.float32(1)), SAXPY).build("ptx", ["--arch", "sm_90"])
+    assert b"sm_90" in built.code and built.info["kernels"][0]["name"] == "saxpy"
+    with pytest.raises(brilgpu.Error, match="^@f:2:1: unknown opcode"):
+        brilgpu.Module(module(1, "cnst"))
+    with pytest.raises(brilgpu.Error, match="`finf`"):
+        brilgpu.Module(module(float("inf")))
+
+
+def test_a_forked_child_has_threads_of_its_own_and_prints():
+    program = """if True:
+        import os, brilgpu
+        kernel = brilgpu.parse('(kernel k () (printf "."))', "sexp").kernel("k", "cpu")
+        threads = lambda: len(os.listdir("/proc/self/task"))
+        if os.fork() == 0:
+            kernel(grid=4, block=1)
+            assert threads() == kernel.device.compute_units
+        else:
+            assert os.wait()[1] == 0
+    """
+    done = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, check=True
+    )
+    assert (done.stdout, done.stderr) == ("....", "")
+
+
+def test_a_device_equals_itself():
+    assert brilgpu.Device("cpu") in set(brilgpu.devices())
+    assert brilgpu.Device("opencl") == brilgpu.Device("opencl:0")
+    y = brilgpu.Buffer(np.float32(Y), "opencl:0")
+    saxpy("opencl")(2, np.float32(X), y, 4, **ONE)
+    assert y.numpy().tolist() == EXPECTED
 
 
 def on_a_worker(x, y, kernel):

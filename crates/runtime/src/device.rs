@@ -6,6 +6,7 @@ use brilgpu_ir::{DataId, FuncId, Geometry, Limits, Module, Vendor};
 use std::io::Write;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 /// Where a kernel prints.
 pub type Output<'a> = &'a mut (dyn Write + Send);
@@ -57,12 +58,20 @@ pub trait Program: Send + Sync {
 /// that breaks the language's rules can damage the process.
 pub type Ready<'a> = Box<dyn FnOnce(Output) -> Result<(), Fault> + 'a>;
 
+/// Waits for earlier launches, and then for this one.
+pub fn timed(ready: Ready, device: &dyn Device, out: Output) -> Result<Duration, Fault> {
+    device.sync()?;
+    let start = Instant::now();
+    ready(out).and_then(|()| device.sync()).map(|()| start.elapsed())
+}
+
 pub struct Launch<'a> {
     pub kernel: FuncId,
     pub geometry: Geometry,
     /// Each parameter's bits, or for a `ptr.shared` its element count.
     pub args: &'a [u64],
-    /// The host's arrays that arguments point into, in order and apart. Only `cpu` can have any.
+    /// Other people's memory that arguments point into, in order and apart: on `cpu` the host's, and
+    /// on `cuda` and `hip` another library's.
     pub borrowed: &'a [std::ops::Range<u64>],
 }
 

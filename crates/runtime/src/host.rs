@@ -1,6 +1,6 @@
 //! Runs a module's host code against a device, which is opened only if the program uses it.
 
-use crate::{Device, DeviceName, Fault, Launch, Options, Output, Program};
+use crate::{Device, DeviceName, Fault, Launch, Options, Output, Program, timed};
 use brilgpu_ir::{DataId, FuncId, Geometry, Limits, Module, Vendor};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -121,9 +121,9 @@ impl brilgpu_interp::Device for Host {
         let start = Instant::now();
         let ready = program.prepare(&launch)?;
         let compiling = start.elapsed();
-        ready(out).and_then(|()| device.sync())?;
+        let running = timed(ready, &**device, out)?;
         let time = self.times.get_or_insert_default().entry(kernel).or_default();
-        time.running += start.elapsed() - compiling;
+        time.running += running;
         time.compiling += compiling;
         time.launches += 1;
         Ok(())

@@ -27,6 +27,6 @@ pub use buffer::Buffer;
 pub use choice::{DeviceName, open};
 pub use compared::Compared;
 pub use crash::{LastWords, explain_crashes};
-pub use device::{Device, Launch, Options, Output, Program, Ready};
+pub use device::{Device, Launch, Options, Output, Program, Ready, timed};
 pub use host::{Host, KernelTime};
 pub use native::Native;

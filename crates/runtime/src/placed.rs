@@ -79,8 +79,12 @@ impl Placed {
         &self,
         launch: &Launch,
         kernel: &Kernel,
-        allocation_around: impl Fn(u64) -> Option<Range<u64>>,
+        own_around: impl Fn(u64) -> Option<Range<u64>>,
     ) -> Known {
+        let allocation_around = |address| {
+            let holds_it = |range: &&Range<u64>| range.start <= address && address <= range.end;
+            own_around(address).or_else(|| launch.borrowed.iter().rfind(holds_it).cloned())
+        };
         let (geometry, args) = (&launch.geometry, || launch.args.iter().copied().enumerate());
         // If a buffer comes as an integer, an untyped null may be the offset that is added to it.
         let hides_a_buffer = args().any(|(index, bits)| {

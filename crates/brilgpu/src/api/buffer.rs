@@ -4,6 +4,7 @@ use super::{Device, Error};
 use brilgpu_ir::Type;
 use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
+use std::slice::{from_raw_parts, from_raw_parts_mut};
 use std::sync::Arc;
 
 /// What an array holds, where that is known only at run time.
@@ -21,30 +22,34 @@ pub enum ElementType {
     Bf16,
     F32,
     F64,
+    /// Members of several types, which fit only a pointer whose elements are not known.
+    Struct,
 }
 
 impl ElementType {
-    pub(super) fn ty(self) -> Type {
-        [
-            Type::BOOL,
-            Type::I8,
-            Type::I16,
-            Type::I32,
-            Type::INT,
-            Type::F16,
-            Type::BF16,
-            Type::F32,
-            Type::FLOAT,
-        ][self as usize]
+    pub(super) fn ty(self) -> Option<Type> {
+        Some(match self {
+            Self::Bool => Type::BOOL,
+            Self::I8 => Type::I8,
+            Self::I16 => Type::I16,
+            Self::I32 => Type::I32,
+            Self::I64 => Type::INT,
+            Self::F16 => Type::F16,
+            Self::Bf16 => Type::BF16,
+            Self::F32 => Type::F32,
+            Self::F64 => Type::FLOAT,
+            Self::Struct => return None,
+        })
     }
 }
 
 mod sealed {
-    pub trait Sealed: bytemuck::Pod + Send + Sync {}
+    /// It has no padding, and any bits are a value of it.
+    pub trait Sealed {}
 }
 
 /// The numbers that a buffer can hold.
-pub trait Element: sealed::Sealed {
+pub trait Element: sealed::Sealed + Copy + Default + Send + Sync + 'static {
     /// What kernels see.
     const TYPE: ElementType;
 }
@@ -59,12 +64,13 @@ macro_rules! elements {
 }
 elements! { I8: i8 u8, I16: i16 u16, I32: i32 u32, I64: i64 u64, F32: f32, F64: f64, }
 
-/// Memory on a device, which belongs to no module. Clones and views share it, and the last frees it.
+/// Memory on a device, which may outlive any module. Clones and views share it, and the last frees it.
 #[derive(Clone)]
 pub struct Buffer<T> {
     pub(super) device: Device,
-    whole: Arc<brilgpu_runtime::Buffer>,
-    start: usize,
+    /// What keeps the memory.
+    _owner: Arc<dyn Send + Sync>,
+    address: u64,
     len: usize,
     element: PhantomData<T>,
 }
@@ -72,18 +78,18 @@ pub struct Buffer<T> {
 impl<T: Element> Buffer<T> {
     /// That many elements, which are unwritten.
     pub fn new(device: &Device, len: usize) -> Result<Self, Error> {
-        let whole = brilgpu_runtime::Buffer::new(
-            &device.inner,
-            (len as u64).saturating_mul(size_of::<T>() as u64),
-        )
-        .map_err(Error::of)?;
-        Ok(Self {
-            device: device.clone(),
-            whole: Arc::new(whole),
-            start: 0,
-            len,
-            element: PhantomData,
-        })
+        let bytes = (len as u64).saturating_mul(size_of::<T>() as u64);
+        let whole = brilgpu_runtime::Buffer::new(&device.inner, bytes).map_err(Error::of)?;
+        Ok(Self::at(whole.address(), len, device, Arc::new(whole)))
+    }
+
+    pub(super) fn at(
+        address: u64,
+        len: usize,
+        device: &Device,
+        owner: Arc<dyn Send + Sync>,
+    ) -> Self {
+        Self { device: device.clone(), _owner: owner, address, len, element: PhantomData }
     }
 
     /// A copy of the host's elements.
@@ -104,10 +110,10 @@ impl<T: Element> Buffer<T> {
 
     /// Where kernels see its first element. On `cpu`, so does the host.
     pub fn address(&self) -> u64 {
-        self.whole.address() + (self.start * size_of::<T>()) as u64
+        self.address
     }
 
-    /// Some of its elements, as a buffer.
+    /// Some of its elements, as a buffer. `interp` holds a kernel only to the whole.
     pub fn view(&self, range: impl RangeBounds<usize>) -> Result<Self, Error> {
         let edge = |bound: Bound<&usize>, included, open| match bound {
             Bound::Included(&at) => at.saturating_add(included),
@@ -117,35 +123,34 @@ impl<T: Element> Buffer<T> {
         let (start, end) = (edge(range.start_bound(), 0, 0), edge(range.end_bound(), 1, self.len));
         if start > end || end > self.len {
             return Err(Error::new(format!(
-                "{start}..{end} is not within a buffer of {} elements",
+                "{start}..{end} is not within a buffer of length {}",
                 self.len
             )));
         }
-        Ok(Self { start: self.start + start, len: end - start, ..self.clone() })
+        let address = self.address + (start * size_of::<T>()) as u64;
+        Ok(Self { address, len: end - start, ..self.clone() })
     }
 
     /// Replaces all its elements, after earlier launches.
     pub fn write(&self, elements: &[T]) -> Result<(), Error> {
         self.expect_len(elements.len())?;
-        self.device
-            .inner
-            .write(self.address(), bytemuck::cast_slice(elements), None)
-            .map_err(Error::of)
+        // SAFETY: as `Sealed` says.
+        let bytes = unsafe { from_raw_parts(elements.as_ptr().cast(), size_of_val(elements)) };
+        self.device.inner.write(self.address, bytes, None).map_err(Error::of)
     }
 
     /// Copies all its elements to the host, after earlier launches.
     pub fn read(&self, elements: &mut [T]) -> Result<(), Error> {
         self.expect_len(elements.len())?;
-        self.device
-            .inner
-            .read(self.address(), bytemuck::cast_slice_mut(elements))
-            .map(drop)
-            .map_err(Error::of)
+        let (start, size) = (elements.as_mut_ptr().cast(), size_of_val(elements));
+        // SAFETY: as `Sealed` says.
+        let bytes = unsafe { from_raw_parts_mut(start, size) };
+        self.device.inner.read(self.address, bytes).map(drop).map_err(Error::of)
     }
 
     /// As [`read`](Self::read), into a new vector.
     pub fn to_vec(&self) -> Result<Vec<T>, Error> {
-        let mut elements = vec![T::zeroed(); self.len];
+        let mut elements = vec![T::default(); self.len];
         self.read(&mut elements).map(|()| elements)
     }
 

@@ -1,12 +1,14 @@
 //! Devices, and modules on them.
 
-use super::{Error, Kernel, Module};
+use super::{Buffer, Element, Error, Kernel, Module};
 use brilgpu_cache::Cache;
+use brilgpu_import::plain_name;
+use brilgpu_runtime::gpu::Backend;
 use brilgpu_runtime::{self as runtime, DeviceName, Host, Options};
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-/// Where kernels run. Clones are the same device, and any thread may use one.
+/// Where kernels run. However often one is opened it is the same device, and any thread may use it.
 #[derive(Clone)]
 pub struct Device {
     pub(super) inner: Arc<dyn runtime::Device>,
@@ -42,7 +44,8 @@ impl Device {
 
     /// The one that `BRILGPU_DEVICE` names, else the first GPU, else `cpu`.
     pub fn best() -> Result<Self, Error> {
-        std::env::var("BRILGPU_DEVICE").map_or_else(|_| Self::named(None), |name| Self::open(&name))
+        let chosen = std::env::var("BRILGPU_DEVICE").ok().filter(|name| !name.is_empty());
+        chosen.map_or_else(|| Self::named(None), |name| Self::open(&name))
     }
 
     /// Every device that can be opened.
@@ -51,12 +54,28 @@ impl Device {
     }
 
     fn named(name: Option<&DeviceName>) -> Result<Self, Error> {
-        let inner = runtime::open(
-            name,
-            &Options { cache: Cache::from_environment(), ..Options::default() },
-        )
-        .map_err(Error::of)?;
+        static OPEN: Mutex<Vec<Weak<dyn runtime::Device>>> = Mutex::new(Vec::new());
+        let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+        let live: Vec<_> = open.iter().filter_map(Weak::upgrade).collect();
+        let find = |name: &DeviceName| live.iter().find(|device| device.name() == *name).cloned();
+        let inner = match name.and_then(find) {
+            Some(inner) => inner,
+            None => {
+                let options = Options { cache: Cache::from_environment(), ..Options::default() };
+                let opened = runtime::open(name, &options).map_err(Error::of)?;
+                // Only now is it known which device a name such as `cuda` means.
+                find(&opened.name()).unwrap_or_else(|| {
+                    *open = live.iter().chain([&opened]).map(Arc::downgrade).collect();
+                    opened
+                })
+            }
+        };
         Ok(Self { is_cpu: inner.name() == DeviceName::Cpu, inner })
+    }
+
+    /// Whether other libraries' addresses mean the same to it.
+    pub(super) fn is_shared(&self) -> bool {
+        matches!(self.inner.name(), DeviceName::Driven(Backend::Cuda | Backend::Hip, _))
     }
 
     /// As [`open`](Self::open) takes it.
@@ -92,7 +111,7 @@ impl Device {
         self.inner.sync().map_err(Error::of)
     }
 
-    /// Runs a module's `@main`, as `brilgpu run` does.
+    /// Runs a module's `@main` with fresh data, as `brilgpu run` does.
     ///
     /// # Safety
     ///
@@ -122,11 +141,35 @@ pub struct Program {
 impl Program {
     /// A C++ kernel goes by its name in the source, or by its symbol.
     pub fn kernel(&self, name: &str) -> Result<Kernel, Error> {
-        let id = crate::cli::find_kernel(&self.module, name).map_err(Error::of)?;
+        let id = crate::kernels::find_kernel(&self.module, name).map_err(Error::of)?;
         self.module.require_supported(id).map_err(Error::of)?;
         Ok(Kernel::new(self.clone(), id))
     }
+
+    /// The module's global or constant data of that name, such as a `__constant__` array of CUDA.
+    pub fn data<T: Element>(&self, name: &str) -> Result<Buffer<T>, Error> {
+        let is_named = |own: &str| own == name || plain_name(own).is_some_and(|own| own == name);
+        let mut all = self.module.data().iter().filter(|(_, data)| !data.library);
+        let (id, data) = all
+            .find(|(_, data)| is_named(&data.name))
+            .ok_or_else(|| Error::new(format!("the module has no data `@{name}`")))?;
+        let address = self.inner.data_address(id).map_err(Error::of)?;
+        let (bytes, each) = (data.size as usize, size_of::<T>());
+        if !bytes.is_multiple_of(each) {
+            let why = format!("`@{name}` has {bytes} bytes, which is no multiple of {each}");
+            return Err(Error::new(why));
+        }
+        Ok(Buffer::at(address, bytes / each, &self.device, self.inner.clone()))
+    }
 }
+
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.inner, &other.inner)
+    }
+}
+
+impl Eq for Device {}
 
 impl fmt::Debug for Device {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -1,6 +1,6 @@
 //! Errors, as data.
 
-use crate::cli::report::{Failure, as_json};
+use crate::failure::{Failure, as_json};
 use std::fmt;
 
 /// Why something was refused, or what went wrong in a launch.

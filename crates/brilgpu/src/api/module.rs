@@ -1,95 +1,16 @@
-//! Sources, and the checked module that they make.
+//! A checked module.
 
-use super::Error;
-use crate::cli::{build_in_memory, unsupported_in};
-use crate::sources::{Input, Settings, Sources};
+use super::source::{reader_of, with_excerpts};
+use super::{Error, Format, Source};
+use crate::cli::build_in_memory;
+use crate::kernels::unsupported_in;
 use brilgpu_codegen::info::Info;
 use brilgpu_ir::ast;
 use brilgpu_syntax::{Form, Positions};
-use clap::ValueEnum;
 use serde_json::{Value, json};
-use std::path::{Path, PathBuf};
+use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
-use std::{fmt, str::FromStr};
-
-/// A language that a source can be in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
-    /// Bril text.
-    Text,
-    /// Bril JSON.
-    Json,
-    /// S-expressions.
-    Sexp,
-    /// OpenCL C, which needs Clang.
-    OpenCl,
-    /// CUDA, which needs Clang.
-    Cuda,
-    /// HIP, which needs Clang.
-    Hip,
-    /// LLVM IR. Damaged bitcode can crash LLVM's reader.
-    Llvm,
-    /// NVIDIA's PTX.
-    Ptx,
-    /// Binary SPIR-V.
-    Spirv,
-}
-
-const FORMATS: [(Format, Input); 9] = [
-    (Format::Text, Input::Text),
-    (Format::Json, Input::Json),
-    (Format::Sexp, Input::Sexp),
-    (Format::OpenCl, Input::Opencl),
-    (Format::Cuda, Input::Cuda),
-    (Format::Hip, Input::Hip),
-    (Format::Llvm, Input::Llvm),
-    (Format::Ptx, Input::Ptx),
-    (Format::Spirv, Input::Spirv),
-];
-
-/// Takes the names that `--from` does.
-impl FromStr for Format {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        let input = Input::from_str(name, true).ok();
-        let found =
-            FORMATS.into_iter().find(|&(_, own)| Some(own) == input).map(|(format, _)| format);
-        found.ok_or_else(|| {
-            Error::new(format!(
-                "`{name}` is not text, json, sexp, opencl, cuda, hip, llvm, ptx or spirv"
-            ))
-        })
-    }
-}
-
-/// A file, or bytes in memory, to make a module of.
-#[derive(Clone, Debug)]
-pub struct Source {
-    path: PathBuf,
-    contents: Option<(Format, Vec<u8>)>,
-    options: Vec<String>,
-}
-
-impl Source {
-    /// Its extension tells its format.
-    pub fn file(path: impl AsRef<Path>) -> Self {
-        Self { path: path.as_ref().into(), contents: None, options: Vec::new() }
-    }
-
-    /// What it imports is looked for in the current folder.
-    pub fn memory(format: Format, contents: impl Into<Vec<u8>>) -> Self {
-        Self { contents: Some((format, contents.into())), ..Self::file("") }
-    }
-
-    /// Adds options for Clang, a word to an entry: `["-DTILE=16", "--fast-math"]`.
-    #[must_use]
-    pub fn options(mut self, words: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.options.extend(words.into_iter().map(Into::into));
-        self
-    }
-}
 
 /// Host code and kernels, linked and checked. It belongs to no device, and is cheap to clone.
 #[derive(Clone)]
@@ -119,25 +40,16 @@ impl Module {
         Self::link([Source::memory(format, contents)])
     }
 
-    /// Takes a module that was built in memory.
+    /// Takes a module that was built in memory, as [`Source::json`] does.
     pub fn from_json(module: &Value) -> Result<Self, Error> {
-        Self::parse(Format::Json, module.to_string())
+        Self::link([Source::json(module)])
     }
 
     /// The sources share one namespace, in which a definition replaces an `extern`.
     pub fn link(sources: impl IntoIterator<Item = Source>) -> Result<Self, Error> {
-        let (mut reader, mut programs) = (Sources::new(Settings::default()), Vec::new());
-        for (number, Source { mut path, contents, options }) in (1..).zip(sources) {
-            if let Some((format, bytes)) = contents {
-                path = format!("<source {number}>").into();
-                let (_, input) =
-                    FORMATS.into_iter().find(|&(own, _)| own == format).expect("all are listed");
-                reader.add_in_memory(path.clone(), input, bytes);
-            }
-            reader.settings.clang_options = options;
-            programs.extend(reader.read_all(&[path]).map_err(Error::of)?);
-        }
-        let program = reader.link(programs).map_err(Error::of)?;
+        let (mut reader, paths) = reader_of(sources)?;
+        let linked = reader.read_all(&paths).and_then(|programs| reader.link(programs));
+        let program = linked.map_err(|errors| Error::of(with_excerpts(errors, &reader)))?;
         let checked = brilgpu_builtins::link(brilgpu_ir::check(&program).map_err(Error::of)?);
         Ok(Self { program: Arc::new(program), checked: Arc::new(checked) })
     }

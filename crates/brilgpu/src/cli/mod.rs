@@ -8,16 +8,16 @@
 mod commands;
 mod options;
 mod output;
-pub(crate) mod report;
+mod report;
 
+pub(crate) use commands::build_in_memory;
 pub use commands::parse_launch_file;
-pub(crate) use commands::{build_in_memory, find_kernel, unsupported_in};
 
+use crate::failure::Status;
 use crate::sources::Sources;
 use brilgpu_runtime::{Device, Options};
 use clap::Parser;
 use options::Cli;
-use report::Status;
 use std::ffi::OsString;
 use std::sync::Arc;
 

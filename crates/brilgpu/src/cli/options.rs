@@ -4,7 +4,7 @@ use crate::cli::StandIn;
 use crate::cli::commands::Command;
 use crate::cli::output::progress_line;
 use crate::cli::report;
-use crate::sources::{Input, Settings};
+use crate::sources::{Input, Settings, spec_constant};
 use brilgpu_cache::Cache;
 use brilgpu_ir::Limits;
 use brilgpu_passes::vector::MAX_WIDTH;
@@ -70,12 +70,6 @@ pub struct InputOptions {
     /// Set a specialisation constant of SPIR-V
     #[arg(long, global = true, value_name = "ID=VALUE", value_parser = spec_constant)]
     pub spec_const: Vec<(u32, String)>,
-}
-
-fn spec_constant(text: &str) -> Result<(u32, String), String> {
-    let parsed =
-        text.split_once('=').and_then(|(id, value)| Some((id.parse().ok()?, value.to_owned())));
-    parsed.ok_or_else(|| "it must be a number, `=` and a value".to_owned())
 }
 
 impl InputOptions {
@@ -145,8 +139,8 @@ impl LaneOptions {
 pub struct DeviceOptions {
     /// Where kernels run: cpu, interp, cuda, hip or opencl, or one of several, as in cuda:1
     /// [default: the first GPU, else cpu]
-    #[arg(long, env = "BRILGPU_DEVICE")]
-    pub device: Option<DeviceName>,
+    #[arg(long, env = "BRILGPU_DEVICE", default_value = "", hide_default_value = true, value_parser = device_name)]
+    device: ChosenDevice,
     /// On `cpu`, how many threads run groups [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -159,6 +153,13 @@ pub struct DeviceOptions {
     ignore_races: bool,
     #[command(flatten)]
     lanes: LaneOptions,
+}
+
+type ChosenDevice = Option<DeviceName>;
+
+/// An empty `BRILGPU_DEVICE` is as if it were not set.
+fn device_name(word: &str) -> Result<ChosenDevice, String> {
+    (!word.is_empty()).then(|| word.parse()).transpose()
 }
 
 impl DeviceOptions {

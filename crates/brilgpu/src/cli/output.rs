@@ -1,6 +1,6 @@
 //! Where results go: standard output, or files that appear whole or not at all.
 
-use crate::cli::report::Failure;
+use crate::failure::Failure;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 

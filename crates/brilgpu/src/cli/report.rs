@@ -1,81 +1,19 @@
-//! How a command fails: its messages, and its exit status.
+//! Shows diagnostics on standard error.
 
 use crate::cli::options::MessageFormat;
+use crate::failure::{Failure, as_json};
 use crate::sources::Sources;
 use brilgpu_ir::{Diagnostic, FaultKind, Position, RowCol};
-use brilgpu_runtime::Fault;
 use codespan_reporting::diagnostic::{self as snippet, Label};
 use codespan_reporting::files::{Files, SimpleFile};
 use codespan_reporting::term::termcolor::{ColorChoice, StandardStream};
 use codespan_reporting::term::{Config, emit_to_write_style};
-use serde_json::json;
 use std::collections::HashMap;
 use std::io::{self, IsTerminal, Write};
 use std::ops::Range;
 
 /// A longer line is machine-written, and quoting it would bury the message.
 const MAX_QUOTED_LINE: usize = 500;
-
-#[derive(Clone, Copy)]
-pub enum Status {
-    Refused = 1,
-    Faulted = 2,
-}
-
-pub struct Failure {
-    pub status: Status,
-    pub diagnostics: Vec<Diagnostic>,
-}
-
-impl Failure {
-    pub fn refusal(message: impl Into<String>) -> Self {
-        Diagnostic::new(message).into()
-    }
-
-    #[must_use]
-    pub fn with_status(self, status: Status) -> Self {
-        Self { status, ..self }
-    }
-
-    /// For a fault met before anything ran.
-    pub fn refused(fault: Fault) -> Self {
-        Self::from(fault).with_status(Status::Refused)
-    }
-}
-
-impl From<Vec<Diagnostic>> for Failure {
-    fn from(diagnostics: Vec<Diagnostic>) -> Self {
-        Self { status: Status::Refused, diagnostics }
-    }
-}
-
-impl From<Diagnostic> for Failure {
-    fn from(diagnostic: Diagnostic) -> Self {
-        vec![diagnostic].into()
-    }
-}
-
-impl From<Fault> for Failure {
-    fn from(fault: Fault) -> Self {
-        match fault {
-            Fault::Program(diagnostic) => Self::from(*diagnostic),
-            Fault::Several(all) => all.into(),
-            Fault::Output(error) => error.into(),
-        }
-        .with_status(Status::Faulted)
-    }
-}
-
-/// For errors on standard output.
-impl From<io::Error> for Failure {
-    fn from(error: io::Error) -> Self {
-        match error.kind() {
-            // The reader has seen enough, as `head` does, and wants no message.
-            io::ErrorKind::BrokenPipe => Vec::new().into(),
-            _ => Self::refusal(format!("cannot write the output: {error}")),
-        }
-    }
-}
 
 pub fn show(failure: &Failure, sources: &Sources, format: MessageFormat) -> io::Result<()> {
     let colour = if io::stderr().is_terminal() { ColorChoice::Auto } else { ColorChoice::Never };
@@ -151,38 +89,4 @@ pub fn last_words(format: MessageFormat) -> fn(&Diagnostic) -> String {
         MessageFormat::Human => |diagnostic| format!("error: {diagnostic}\n"),
         MessageFormat::Json => |diagnostic| format!("{}\n", as_json("error", diagnostic)),
     }
-}
-
-fn position_json(at: &Option<Position>) -> serde_json::Value {
-    let at = at.as_ref();
-    json!({ "file": at.and_then(|at| at.file.as_deref()), "line": at.map(|at| at.start.row), "column": at.map(|at| at.start.col) })
-}
-
-pub fn as_json(severity: &str, diagnostic: &Diagnostic) -> serde_json::Value {
-    let with = |mut object: serde_json::Value, more: serde_json::Value| {
-        object
-            .as_object_mut()
-            .into_iter()
-            .zip(more.as_object())
-            .for_each(|(object, more)| object.extend(more.clone()));
-        object
-    };
-    let plain = with(
-        position_json(&diagnostic.position),
-        json!({ "severity": severity, "message": diagnostic.message, "notes": diagnostic.notes }),
-    );
-    let Some(details) = &diagnostic.details else { return plain };
-    let sites = details.sites.iter().map(|site| {
-        with(
-            position_json(&site.position),
-            json!({ "action": site.action, "group": site.group, "item": site.item }),
-        )
-    });
-    with(
-        plain,
-        json!({
-            "kind": details.kind.name(), "kernel": details.kernel, "buffer": details.buffer, "index": details.index,
-            "sites": sites.collect::<Vec<_>>(),
-        }),
-    )
 }

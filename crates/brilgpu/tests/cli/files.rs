@@ -148,3 +148,14 @@ fn linking_gives_a_declaration_its_definition() {
     folder.brilgpu("convert lib.bril main.bril --to json -o whole.json").succeeds();
     assert_eq!(folder.brilgpu("run whole.json").succeeds(), "4\n");
 }
+
+#[test]
+fn build_replaces_neither_its_input_nor_its_own_code() {
+    let source = "(kernel k ())";
+    let folder = Folder::with(&[("k.sexp", source), ("sub/other", "")]);
+    for outputs in ["-o ./k.sexp", "-o a --info sub/../k.sexp", "-o a --info sub/../a"] {
+        folder.brilgpu("build k.sexp --target hsail").words(outputs).run().exits(1);
+    }
+    assert_eq!(folder.read("k.sexp"), source.as_bytes());
+    assert!(!folder.path("a").exists());
+}

@@ -90,6 +90,14 @@ fn host_memory_has_blocks_atomics_and_strings() {
 }
 
 #[test]
+fn the_host_prints_strings_that_are_on_the_device() {
+    let source = r#"(function main () (printf "%s %.2s|" "one" "two"))"#;
+    for device in ["--device interp", "--device cpu"] {
+        assert_eq!(agrees(device, source), "one tw|");
+    }
+}
+
+#[test]
 fn the_device_library_gives_the_same_bits() {
     let source = "
         (function main ((x float))
@@ -214,7 +222,6 @@ fn a_device_is_asked_only_what_it_can_do() {
         ("(copy host device -1)", "-1"),
         ("(free device) (copy device host 1)", "freed"),
         ("(free device) (free device)", "`device` "),
-        ("(printf \"%s\" \"data\")", "device's memory"),
     ] {
         let source = format!(
             "(kernel k ((p (ptr int))) (trap))

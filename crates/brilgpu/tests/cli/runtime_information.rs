@@ -49,6 +49,30 @@ fn parameters_are_described() {
 }
 
 #[test]
+#[ignore = "needs Clang"]
+fn a_kernel_with_a_plain_symbol_has_its_source_types() {
+    let source = r#"typedef float real; typedef struct { int n; } Anonymous;
+        extern "C" __global__ void k(const real *__restrict__ a, volatile float4 *b, void *c,
+                                     const size_t n, Anonymous *d, float (*e)[4], bool **f) {}"#;
+    let folder = Folder::with(&[("k.cu", source), ("k.hip", source)]);
+    for file in ["k.cu", "k.hip"] {
+        let kernel = &kernels(folder.brilgpu("info --json").arg(file))[0];
+        assert_eq!(
+            each(&kernel["params"], "source_type"),
+            json!([
+                "float const*",
+                "float4 volatile*",
+                "void*",
+                "unsigned long",
+                "Anonymous*",
+                null,
+                "bool**"
+            ])
+        );
+    }
+}
+
+#[test]
 fn a_parameter_is_hidden_only_where_there_is_no_other_way() {
     let folder = Folder::with(&[("k.cl", SOURCE)]);
     let hidden = |options| {

@@ -4,7 +4,7 @@ use super::body::Emitter;
 use super::space;
 use crate::lower::{Build, Memory, llvm_type, mark_invariant, ordering};
 use brilgpu_ir::{Op, Opcode, Space, Type};
-use brilgpu_llvm::{self as llvm, Access, Attribute, BinaryOp, CastOp, FunctionBuilder, Value};
+use brilgpu_llvm::{self as llvm, Access, BinaryOp, CastOp, FunctionBuilder, Value};
 use brilgpu_passes::analysis::Origin;
 use brilgpu_passes::ssa;
 
@@ -73,21 +73,12 @@ impl Emitter<'_> {
     /// `mem.copy`, or a `mem.fill` of bytes.
     pub fn whole_block(&mut self, value: ssa::Value, op: Op, args: &[Value]) {
         let (ty, (to, _)) = (self.element(value), self.located(value, 0, args));
-        let (name, source) = match op.code {
-            Opcode::MemCopy => ("llvm.memmove", self.located(value, 1, args).0),
-            _ => ("llvm.memset", args[1].clone()),
+        let source = match op.code {
+            Opcode::MemCopy => self.located(value, 1, args).0,
+            _ => args[1].clone(),
         };
         let bytes = byte_count(&mut self.b, &args[2], ty);
-        let pointers =
-            [&to.ty, &source.ty].into_iter().filter(|ty| matches!(ty, llvm::Type::Pointer(_)));
-        let count = pointers.clone().count();
-        let operands = [&to, &source, &bytes, &Value::bool(false)];
-        let mut call =
-            self.b.intrinsic_call(name, pointers.chain([&bytes.ty]), &llvm::Type::Void, operands);
-        for pointer in &mut call.arguments[..count] {
-            pointer.attributes.push(Attribute::Align(op.align.map_or(ty.size(), u64::from)));
-        }
-        self.b.call_with(call);
+        self.b.move_or_set([&to, &source, &bytes], op.align.map_or(ty.size(), u64::from));
     }
 }
 

@@ -71,8 +71,7 @@ impl Emitter<'_> {
         let b = &mut self.b;
         let [to, from] = [0, 1].map(|index| untagged(b, &args[index]));
         let bytes = b.with(BinaryOp::Mul, &count, instr.ty.size() as i64);
-        let operands = [&to, &from, &bytes, &Value::bool(false)];
-        b.intrinsic("llvm.memmove", [&to.ty, &from.ty, &bytes.ty], &llvm::Type::Void, operands);
+        b.move_or_set([&to, &from, &bytes], 1);
     }
 
     fn fill(&mut self, instr: &Instr, args: &[Value], count: &Value) {

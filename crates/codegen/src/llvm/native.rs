@@ -6,7 +6,7 @@ use crate::lower::{Form, form, ordering, ordering_on_failure, rmw_op};
 use brilgpu_builtins::foreign::address_space;
 use brilgpu_ir::opcode::{Rounding, Scope};
 use brilgpu_ir::{Op, Opcode, Space, Type};
-use brilgpu_llvm::{self as llvm, Access, Attribute, BinaryOp, CastOp, SyncScope, Value};
+use brilgpu_llvm::{self as llvm, Access, BinaryOp, CastOp, SyncScope, Value};
 use brilgpu_passes::ssa;
 
 /// Whether LLVM's own form is used even if the spelling has a builtin. The other two spellings are
@@ -76,7 +76,9 @@ impl Writer<'_, '_> {
             (Load | Store | Atomic | AtomicCas | AtomicLoad | AtomicStore, _) => {
                 self.access(value, op, &args)
             }
-            (MemCopy | MemFill, _) => self.whole_block(op, &args),
+            (MemCopy | MemFill, _) => {
+                self.b.move_or_set([&args[0], &args[1], &args[2]], op.align.map_or(1, u64::from))
+            }
             (Fence, _) => self.b.emit(llvm::Operation::Fence(llvm::Atomic {
                 ordering: ordering(op.order),
                 scope: sync_scope(op.scope),
@@ -199,22 +201,5 @@ impl Writer<'_, '_> {
             }
             _ => self.b.load(&self.ty(ty), &args[0], access),
         }
-    }
-
-    fn whole_block(&mut self, op: Op, args: &[Value]) -> Value {
-        let (name, pointers) =
-            if op.code == Opcode::MemCopy { ("llvm.memmove", 2) } else { ("llvm.memset", 1) };
-        let (types, not_volatile) =
-            (args[..pointers].iter().chain(&args[2..]).map(|arg| &arg.ty), Value::bool(false));
-        let mut call = self.b.intrinsic_call(
-            name,
-            types,
-            &llvm::Type::Void,
-            args.iter().chain([&not_volatile]),
-        );
-        for pointer in &mut call.arguments[..pointers] {
-            pointer.attributes.push(Attribute::Align(op.align.map_or(1, u64::from)));
-        }
-        self.b.call_with(call)
     }
 }

@@ -25,8 +25,10 @@ const EXTENSIONS: &str = "cl_khr_fp16 cl_khr_fp64 cl_khr_byte_addressable_store 
 const SUBGROUP_EXTENSIONS: &str = "cl_khr_subgroups cl_khr_subgroup_extended_types \
     cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative";
 
-/// Without `-fno-builtin-printf`, Clang packs the arguments in a vendor's own way.
-const CUDA_AND_HIP: &str = "--cuda-device-only -nogpuinc -nogpulib -std=c++17 -fno-builtin-printf";
+/// Without `-fno-builtin-printf`, Clang packs the arguments in a vendor's own way. Only debug
+/// information tells what the pointers of an `extern "C"` kernel point to.
+const CUDA_AND_HIP: &str = "--cuda-device-only -nogpuinc -nogpulib -std=c++17 -fno-builtin-printf \
+    -Xclang -debug-info-kind=constructor";
 
 impl Language {
     pub(super) fn name(self) -> &'static str {

@@ -12,6 +12,7 @@ mod trace;
 mod watch;
 
 pub use language::Language;
+pub use options::check_options;
 
 use brilgpu_cache::Cache;
 use brilgpu_ir::Diagnostic;

@@ -31,6 +31,11 @@ const OPENCL_SATISFIED: &[&str] = &[
     "-cl-uniform-work-group-size",
 ];
 
+/// For options that may never reach Clang: some language must take them.
+pub fn check_options(options: &[String]) -> Result<(), Diagnostic> {
+    translate(options, Language::OpenCl).or_else(|_| translate(options, Language::Cuda)).map(drop)
+}
+
 /// Gives one argument of Clang's for each option.
 pub fn translate(options: &[String], language: Language) -> Result<Vec<String>, Diagnostic> {
     let opencl = language == Language::OpenCl;

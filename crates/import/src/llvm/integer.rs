@@ -130,18 +130,13 @@ impl Integer {
     }
 
     pub fn compare(&self, b: &mut Builder, predicate: IntPredicate, right: &Self) -> Operand {
-        use IntPredicate::*;
-        let (code, unsigned_code) = match predicate {
-            Eq => (Opcode::Eq, Opcode::Eq),
-            Ne => (Opcode::Ne, Opcode::Ne),
-            Ugt => (Opcode::Ugt, Opcode::Ugt),
-            Uge => (Opcode::Uge, Opcode::Uge),
-            Ult => (Opcode::Ult, Opcode::Ult),
-            Ule => (Opcode::Ule, Opcode::Ule),
-            Sgt => (Opcode::Gt, Opcode::Ugt),
-            Sge => (Opcode::Ge, Opcode::Uge),
-            Slt => (Opcode::Lt, Opcode::Ult),
-            Sle => (Opcode::Le, Opcode::Ule),
+        let code = compare_opcode(predicate);
+        let unsigned_code = match code {
+            Opcode::Gt => Opcode::Ugt,
+            Opcode::Ge => Opcode::Uge,
+            Opcode::Lt => Opcode::Ult,
+            Opcode::Le => Opcode::Ule,
+            unsigned => unsigned,
         };
         let full = container(self.width.max(8)).bits() * self.limbs.len() as u32;
         let [left, right] = [self, right].map(|side| side.resize(b, full, code != unsigned_code));
@@ -178,5 +173,21 @@ pub(crate) fn opcode(op: BinaryOp) -> Opcode {
         BinaryOp::FMul => Opcode::Fmul,
         BinaryOp::FDiv => Opcode::Fdiv,
         BinaryOp::FRem => Opcode::Fmod,
+    }
+}
+
+pub(crate) fn compare_opcode(predicate: IntPredicate) -> Opcode {
+    use IntPredicate::*;
+    match predicate {
+        Eq => Opcode::Eq,
+        Ne => Opcode::Ne,
+        Ugt => Opcode::Ugt,
+        Uge => Opcode::Uge,
+        Ult => Opcode::Ult,
+        Ule => Opcode::Ule,
+        Sgt => Opcode::Gt,
+        Sge => Opcode::Ge,
+        Slt => Opcode::Lt,
+        Sle => Opcode::Le,
     }
 }

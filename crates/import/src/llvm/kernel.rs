@@ -4,11 +4,12 @@ use super::bits::regroup_any;
 use super::function::Translator;
 use super::layout::{Part, byte_pointer, cells};
 use super::{PADDING, Refusable, unsupported};
+use crate::source_types::pointee_named;
 use crate::storage::check_storage;
 use crate::symbols::{identifier, parameter_types};
 use brilgpu_ir::build::Operand;
 use brilgpu_ir::{Limits, Op, Opcode, Space, Type};
-use brilgpu_llvm::read::{self, CANONICAL, Param, Passing, TypeKind};
+use brilgpu_llvm::read::{self, CANONICAL, DECLARED_TYPES, Param, Passing, TypeKind};
 
 impl Translator<'_> {
     pub fn kernel_entry(&mut self) -> Refusable<()> {
@@ -72,9 +73,9 @@ impl Translator<'_> {
             }
         }
         let scalar = match (&param.passing, &param.ty.kind) {
-            (Passing::Direct, TypeKind::Pointer { .. }) => {
-                element_named(source_type).pointer(launchable(parts[0].ty.space()))
-            }
+            (Passing::Direct, TypeKind::Pointer { .. }) => pointee_named(source_type)
+                .unwrap_or(Type::I8)
+                .pointer(launchable(parts[0].ty.space())),
             (Passing::Direct, TypeKind::Int(1 | 8 | 16 | 32 | 64) | TypeKind::Float(_)) => {
                 parts[0].ty
             }
@@ -95,13 +96,13 @@ impl Translator<'_> {
         Ok((Vec::new(), vec![value]))
     }
 
-    /// As OpenCL's metadata or C++'s symbol has them.
+    /// As OpenCL's metadata, C++'s symbol or the debug information has them.
     fn source_types(&self) -> Vec<String> {
-        let is_complete = |types: &Vec<String>| types.len() == self.function.params.len();
-        let stated = Some(self.function.annotation("kernel_arg_type").to_vec()).filter(is_complete);
-        stated
-            .or_else(|| parameter_types(&self.function.name).filter(is_complete))
-            .unwrap_or_default()
+        let function = self.function;
+        let listed = |key| function.annotation(key).to_vec();
+        let mangled = parameter_types(&function.name).unwrap_or_default();
+        let mut lists = [listed("kernel_arg_type"), mangled, listed(DECLARED_TYPES)].into_iter();
+        lists.find(|types| types.len() == function.params.len()).unwrap_or_default()
     }
 
     fn name_source_type(&mut self, written: Option<&String>, values: &[Operand]) {
@@ -215,25 +216,5 @@ fn refuse_opaque(source_type: &str) -> Refusable<()> {
         "sampler_t" => Err(unsupported("a sampler")),
         name if name.starts_with("image") && name.ends_with("_t") => Err(unsupported("an image")),
         _ => Ok(()),
-    }
-}
-
-/// The scalar that an OpenCL C pointer type such as `uint4*` is made of, or else `i8`.
-fn element_named(source_type: &str) -> Type {
-    let Some(pointee) = source_type.strip_suffix('*').filter(|pointee| !pointee.contains('*'))
-    else {
-        return Type::I8;
-    };
-    let pointee = pointee.trim_start_matches("_Atomic(").trim_start_matches("atomic_");
-    let word = pointee.trim_start_matches("unsigned ").split([' ', ')']).next().unwrap_or_default();
-    let scalar = ["16", "2", "3", "4", "8"].iter().find_map(|lanes| word.strip_suffix(lanes));
-    match scalar.unwrap_or(word) {
-        "short" | "ushort" => Type::I16,
-        "int" | "uint" => Type::I32,
-        "long" | "ulong" => Type::INT,
-        "half" => Type::F16,
-        "float" => Type::F32,
-        "double" => Type::FLOAT,
-        _ => Type::I8,
     }
 }

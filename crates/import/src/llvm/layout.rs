@@ -42,13 +42,7 @@ impl Part {
 
 /// The narrowest type that holds an integer of up to 64 bits.
 pub(super) fn container(width: u32) -> Type {
-    match width {
-        1 => Type::BOOL,
-        ..=8 => Type::I8,
-        9..=16 => Type::I16,
-        17..=32 => Type::I32,
-        _ => Type::INT,
-    }
+    if width == 1 { Type::BOOL } else { Type::holding(width) }
 }
 
 /// An integer's parts. One of over 64 bits is a run of `int`s, the lowest first.

@@ -34,7 +34,7 @@ use brilgpu_llvm::{Error, Llvm};
 use symbols::Symbols;
 use target::Target;
 
-pub(crate) use integer::opcode as binary_opcode;
+pub(crate) use integer::{compare_opcode, opcode as binary_opcode};
 
 /// An attribute that says why a kernel is refused, or a call of a declaration that is no builtin.
 pub(crate) const REFUSAL: &str = "brilgpu-refusal";

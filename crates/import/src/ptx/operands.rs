@@ -4,7 +4,7 @@ use super::instruction::special_register;
 use super::pointers::Holds;
 use super::syntax::{Arg, Reg};
 use super::translator::Translator;
-use super::types::{Ty, integer};
+use super::types::Ty;
 use crate::Refusable;
 use brilgpu_ir::build::{Builder, Operand};
 use brilgpu_ir::eval::from_f64;
@@ -35,7 +35,7 @@ pub fn extract(b: &mut Builder, whole: &Operand, start: u32, ty: Type) -> Operan
     if start > 0 {
         bits = b.with(Opcode::Lshr, &bits, start.into());
     }
-    let narrow = b.resize(&bits, integer(ty.bits()), false);
+    let narrow = b.resize(&bits, Type::holding(ty.bits()), false);
     b.reinterpret(&narrow, ty)
 }
 
@@ -49,11 +49,11 @@ pub fn pack(b: &mut Builder, parts: &[Operand]) -> Operand {
         let half = pack(b, half);
         as_integer(b, &half)
     });
-    b.op_as(Opcode::Upsample, integer(2 * halves[0].ty.bits()), &halves)
+    b.op_as(Opcode::Upsample, Type::holding(2 * halves[0].ty.bits()), &halves)
 }
 
 pub fn as_integer(b: &mut Builder, number: &Operand) -> Operand {
-    b.reinterpret(number, integer(number.ty.bits()))
+    b.reinterpret(number, Type::holding(number.ty.bits()))
 }
 
 impl Translator<'_, '_> {
@@ -138,7 +138,7 @@ impl Translator<'_, '_> {
         let mut value = value;
         if variable.ty.bits() > value.ty.bits() {
             let bits = as_integer(self.b, &value);
-            value = self.b.resize(&bits, integer(variable.ty.bits()), is_signed);
+            value = self.b.resize(&bits, Type::holding(variable.ty.bits()), is_signed);
         }
         let value = self.b.reinterpret(&value, variable.ty);
         self.b.assign(&variable, &value);

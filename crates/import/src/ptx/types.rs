@@ -61,27 +61,17 @@ impl Ty {
             (Kind::Float, 16) => Type::F16,
             (Kind::Float, 32) => Type::F32,
             (Kind::Float, _) => Type::FLOAT,
-            (_, bits) => integer(bits),
+            (_, bits) => Type::holding(bits),
         }
     }
 
     /// What holds a value of this type. Not every device can copy a narrow float unchanged.
     pub fn whole(self) -> Type {
         let is_packed = self.lanes > 1 || self.bits == 16;
-        if is_packed { integer(self.bits * self.lanes) } else { self.lane() }
+        if is_packed { Type::holding(self.bits * self.lanes) } else { self.lane() }
     }
 
     pub fn size(self) -> u64 {
         self.whole().size()
-    }
-}
-
-/// The narrowest integer that has this many bits.
-pub fn integer(bits: u32) -> Type {
-    match bits {
-        ..=8 => Type::I8,
-        9..=16 => Type::I16,
-        17..=32 => Type::I32,
-        _ => Type::INT,
     }
 }

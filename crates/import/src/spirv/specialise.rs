@@ -7,7 +7,7 @@ use super::definitions::Definitions;
 use super::{Refusable, invalid, unsupported};
 use brilgpu_ir::eval::{eval, from_f64};
 use brilgpu_ir::{Opcode, Scalar};
-use brilgpu_llvm::{BinaryOp, CastOp, ConstantExpr, Flags, IntPredicate, Type, Value, ValueKind};
+use brilgpu_llvm::{BinaryOp, CastOp, ConstantExpr, Flags, Type, Value, ValueKind};
 use spirv::{Op, Word};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -175,18 +175,7 @@ fn opcode(form: Form, from: &Type, to: &Type) -> Option<Opcode> {
     use Opcode::*;
     Some(match form {
         Form::Binary(op) | Form::Shift(op) => crate::llvm::binary_opcode(op),
-        Form::Compare(predicate) => match predicate {
-            IntPredicate::Eq => Eq,
-            IntPredicate::Ne => Ne,
-            IntPredicate::Ugt => Ugt,
-            IntPredicate::Uge => Uge,
-            IntPredicate::Ult => Ult,
-            IntPredicate::Ule => Ule,
-            IntPredicate::Sgt => Gt,
-            IntPredicate::Sge => Ge,
-            IntPredicate::Slt => Lt,
-            IntPredicate::Sle => Le,
-        },
+        Form::Compare(predicate) => crate::llvm::compare_opcode(predicate),
         Form::CompareFloats(_) => return None,
         Form::Cast(op) => match super::arithmetic::cast_between(op, from, to) {
             CastOp::Trunc => Trunc,

@@ -71,6 +71,16 @@ pub trait Side {
         Ok(())
     }
 
+    /// For `%s`.
+    fn string(
+        &mut self,
+        execution: &Execution,
+        index: usize,
+        most: usize,
+    ) -> Result<Vec<u8>, Fault> {
+        execution.string(index, most)
+    }
+
     /// Allows an `alloc.private` of `size` bytes, which brings the thread's own to `total`.
     fn admit_private(&mut self, thread: &Thread, size: u64, total: u64) -> Result<(), Fault>;
 }
@@ -131,7 +141,7 @@ impl Execution<'_, '_> {
             MemFill => self.fill_elements(),
             AllocPrivate => self.allocate_private(side),
             Print => self.print(),
-            Printf => self.printf(),
+            Printf => self.printf(side),
             Assert => self.assert(),
             Trap | Unsupported => Err(self.stopped()),
             Fence => {

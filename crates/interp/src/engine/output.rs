@@ -1,10 +1,10 @@
 //! `print`, `printf` and `assert`.
 
-use super::Execution;
+use super::{Execution, Side};
 use crate::memory::{Extent, Intent};
 use crate::{Fault, Operands};
 use brilgpu_ir::format::{self, Printf};
-use brilgpu_ir::{FaultKind, Target, Type};
+use brilgpu_ir::{FaultKind, Type};
 
 impl<'a> Execution<'_, 'a> {
     fn printed_values(&self) -> Result<Vec<(Type, u64)>, Fault> {
@@ -14,10 +14,7 @@ impl<'a> Execution<'_, 'a> {
 
     /// The format or message that the instruction names, if it names one.
     fn text(&self) -> &'a [u8] {
-        match self.instr.target {
-            Target::Data(data) => self.engine.module[data].as_c_string(),
-            _ => &[],
-        }
+        self.engine.module.text(self.instr.target)
     }
 
     pub(super) fn print(&mut self) -> Result<(), Fault> {
@@ -26,16 +23,16 @@ impl<'a> Execution<'_, 'a> {
         format::print(self.engine.out, values).map_err(Fault::Output)
     }
 
-    pub(super) fn printf(&mut self) -> Result<(), Fault> {
+    pub(super) fn printf(&mut self, side: &mut impl Side) -> Result<(), Fault> {
         let format = Printf::parse(self.text()).map_err(Fault::new)?;
         let text =
-            format.render(&self.printed_values()?, |index, most| self.string(index, most))?;
+            format.render(&self.printed_values()?, |index, most| side.string(self, index, most))?;
         self.engine.memory.changes += 1;
         self.engine.out.write_all(&text).map_err(Fault::Output)
     }
 
     /// The bytes that an operand points to, up to the first zero, and at most `most`.
-    fn string(&self, index: usize, most: usize) -> Result<Vec<u8>, Fault> {
+    pub fn string(&self, index: usize, most: usize) -> Result<Vec<u8>, Fault> {
         let place = self.reach(index, Extent::bytes(1), Intent::Read)?;
         let contents = self.engine.memory.contents(place);
         for offset in place.offset..=contents.len() {

@@ -1,8 +1,8 @@
 //! Finds `@main`, and reads the words of a command line as its arguments.
 
 use crate::Fault;
-use crate::fault::count;
 use brilgpu_ir::eval::from_f64;
+use brilgpu_ir::format::count;
 use brilgpu_ir::{Diagnostic, FuncId, Function, FunctionKind, Module, Scalar, Type, Var, Variable};
 
 pub fn find_main(module: &Module) -> Result<FuncId, Fault> {

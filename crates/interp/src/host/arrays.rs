@@ -2,10 +2,10 @@
 
 use super::Host;
 use crate::engine::{Engine, Execution};
-use crate::fault::count;
 use crate::memory::{Array, Extent, Kind, Memory, Place};
 use crate::value::Value;
 use crate::{Fault, Operands};
+use brilgpu_ir::format::count;
 use brilgpu_ir::{DataId, Opcode};
 
 /// Whether the program has to `free` it.

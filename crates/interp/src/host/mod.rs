@@ -11,7 +11,7 @@ pub use arguments::{find_main, parse_arguments, parse_value};
 
 use crate::engine::{Engine, Execution, Flow, Program, Side, Thread};
 use crate::limits::MAX_STACK_BYTES;
-use crate::memory::Memory;
+use crate::memory::{Extent, Memory};
 use crate::value::Value;
 use crate::{Device, Fault};
 use brilgpu_ir::{DataId, Module, Op, Opcode, Target};
@@ -82,6 +82,19 @@ impl Side for Host<'_> {
             _ => self.answer(execution.instr.op).and_then(|bits| execution.give_bits(bits)),
         }?;
         Ok(Flow::Next)
+    }
+
+    fn string(
+        &mut self,
+        execution: &Execution,
+        index: usize,
+        most: usize,
+    ) -> Result<Vec<u8>, Fault> {
+        let place = execution.locate(index, Extent::bytes(1))?;
+        match execution.engine.memory.array(place) {
+            array if array.remote => self.device.string(array.base + place.offset, most),
+            _ => execution.string(index, most),
+        }
     }
 
     fn admit_private(&mut self, _: &Thread, _: u64, total: u64) -> Result<(), Fault> {

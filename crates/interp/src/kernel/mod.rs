@@ -10,12 +10,12 @@ mod repetition;
 mod subgroup;
 
 use crate::engine::{Engine, Execution, Flow, Side, Stop, Thread};
-use crate::fault::count;
 use crate::memory::{Memory, space_at};
 use crate::races::{Order, Races};
 use crate::value::Value;
 use crate::{Fault, Operands};
 use arrays::{Arrays, SharedArray};
+use brilgpu_ir::format::count;
 use brilgpu_ir::opcode::{self, Variant};
 use brilgpu_ir::{
     DataId, Diagnostic, FaultKind, Function, Geometry, KernelParam, Limits, Opcode, Space, Target,

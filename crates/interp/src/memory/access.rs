@@ -7,10 +7,10 @@ use super::{
     Memory, SHARED_ZONE,
 };
 use crate::Fault;
-use crate::fault::count;
 use crate::races::Action;
 use crate::value::{Origin, Value};
 use brilgpu_ir::FaultKind;
+use brilgpu_ir::format::count;
 
 /// Long copies go in pieces of this size, so that they need little memory of their own.
 const PIECE_BYTES: u64 = 1 << 22;

@@ -1,8 +1,9 @@
 //! Works out the bytes of a data definition, and checks the instructions that use data.
 
-use super::{Errors, count};
+use super::Errors;
 use crate::eval::eval;
 use crate::format::Printf;
+use crate::format::count;
 use crate::opcode::Effect;
 use crate::{
     Data, DataId, Function, Instr, Item, Module, Opcode, Relocation, Space, Target, Type, Var,

@@ -123,8 +123,3 @@ fn untyped_params(function: &ast::Function) -> Vec<bool> {
     let named: FxHashSet<&String> = markers.flat_map(|marker| &marker.args).collect();
     function.params.iter().map(|param| named.contains(&param.name)).collect()
 }
-
-/// "1 operand", "2 operands".
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}

@@ -1,6 +1,7 @@
 //! Checks one instruction's operands and result against its opcode's signature.
 
-use super::{Errors, Header, count, literal};
+use super::{Errors, Header, literal};
+use crate::format::{count, miscount};
 use crate::opcode::{Output, Signature, Slot};
 use crate::{Op, Opcode, Space, Target, Type, ast};
 
@@ -50,13 +51,8 @@ impl Site<'_> {
     }
 
     fn expect_count(&mut self, noun: &str, given: usize, least: usize, most: usize) -> bool {
-        let wanted = match most {
-            _ if (least..=most).contains(&given) => return true,
-            usize::MAX => format!("at least {}", count(least, noun)),
-            _ if least == most => count(most, noun),
-            _ => format!("{least} or {}", count(most, noun)),
-        };
-        self.report(format!("{} takes {wanted}, not {given}", self.subject()));
+        let Some(wanted) = miscount(noun, given, least, most) else { return true };
+        self.report(format!("{} takes {wanted}", self.subject()));
         false
     }
 

@@ -1,4 +1,5 @@
-//! How `print` and `printf` write values, so that every device writes the same text.
+//! How `print` and `printf` write values, so that every device writes the same text, and how messages
+//! count.
 
 mod printf;
 
@@ -6,6 +7,7 @@ pub use printf::{Conversion, Printf};
 
 use crate::eval::to_f64;
 use crate::{Opcode, Scalar, Type};
+use std::fmt::Display;
 use std::io::{self, Write};
 
 /// Writes what one `print` instruction does.
@@ -98,4 +100,21 @@ mod tests {
             assert_eq!(float_text(value), text);
         }
     }
+}
+
+/// As in "1 byte" and "2 bytes".
+pub fn count(number: impl Display, noun: &str) -> String {
+    let number = number.to_string();
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
+/// What was wanted, unless `given` is from `least` to `most`.
+pub fn miscount(noun: &str, given: usize, least: usize, most: usize) -> Option<String> {
+    let wanted = match most {
+        _ if (least..=most).contains(&given) => return None,
+        usize::MAX => format!("at least {}", count(least, noun)),
+        _ if least == most => count(most, noun),
+        _ => format!("{least} or {}", count(most, noun)),
+    };
+    Some(format!("{wanted}, not {given}"))
 }

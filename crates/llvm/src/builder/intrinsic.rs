@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter, Write};
 
 use super::FunctionBuilder;
-use crate::ir::{Call, FloatType, Function, Type, Value};
+use crate::ir::{Attribute, Call, FloatType, Function, Type, Value};
 
 impl FunctionBuilder<'_> {
     /// Calls an intrinsic, which the module then declares once. `llvm.fma` overloaded on
@@ -37,6 +37,21 @@ impl FunctionBuilder<'_> {
         let parameters = arguments.iter().map(|argument| argument.ty.clone());
         let callee = self.module.add_function(Function::new(name, result.clone(), parameters));
         Call::new(&callee, arguments)
+    }
+
+    /// `llvm.memmove` if `source` is a pointer, and `llvm.memset` if it is a byte.
+    pub fn move_or_set(&mut self, [to, source, bytes]: [&Value; 3], align: u64) -> Value {
+        let (name, pointers) = match source.ty {
+            Type::Pointer(_) => ("llvm.memmove", &[&to.ty, &source.ty][..]),
+            _ => ("llvm.memset", &[&to.ty][..]),
+        };
+        let overloads = pointers.iter().copied().chain([&bytes.ty]);
+        let operands = [to, source, bytes, &Value::bool(false)];
+        let mut call = self.intrinsic_call(name, overloads, &Type::Void, operands);
+        for pointer in &mut call.arguments[..pointers.len()] {
+            pointer.attributes.push(Attribute::Align(align));
+        }
+        self.call_with(call)
     }
 }
 

@@ -126,10 +126,6 @@ impl Value {
         Self::float_bits(&Type::F32, value.to_bits().into())
     }
 
-    pub fn f64(value: f64) -> Self {
-        Self::float_bits(&Type::F64, value.to_bits())
-    }
-
     pub fn zero(ty: &Type) -> Self {
         Self::new(ty, ValueKind::Zero)
     }

@@ -193,6 +193,10 @@ functions! {
     fn LLVMDisposeValueMetadataEntries(*mut Attachments);
     fn LLVMMetadataAsValue(*mut Context, *mut Metadata) -> *mut Value;
     fn LLVMGetMDString(*mut Value, *mut c_uint) -> *const c_char;
+    fn LLVMValueAsMetadata(*mut Value) -> *mut Metadata;
+    fn LLVMGetMetadataKind(*mut Metadata) -> c_uint;
+    fn LLVMGetDINodeTag(*mut Metadata) -> u16;
+    fn LLVMDITypeGetName(*mut Metadata, *mut usize) -> *const c_char;
     fn LLVMInstructionGetDebugLoc(*mut Value) -> *mut Metadata;
     fn LLVMGetSubprogram(*mut Value) -> *mut Metadata;
     fn LLVMDISubprogramGetLine(*mut Metadata) -> c_uint;

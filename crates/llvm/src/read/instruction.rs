@@ -5,8 +5,8 @@ use std::ffi::{c_int, c_uint};
 
 use super::value::ALLOWANCE;
 use super::{Access, Atomic, Instruction, Operation, Reader, Scope};
-use crate::compile::ParsedModule;
 use crate::library::api;
+use crate::parsed::ParsedModule;
 use crate::{BinaryOp, CastOp, FloatPredicate, IntPredicate, Ordering, RmwOp};
 
 const BRANCH: c_int = 2;

@@ -6,6 +6,7 @@
 //! Every raw pointer in this folder belongs to the one module being read, which outlives the
 //! reader and does not change under it.
 
+mod declared;
 mod form;
 mod instruction;
 mod location;
@@ -14,6 +15,7 @@ mod symbol;
 mod types;
 mod value;
 
+pub use declared::DECLARED_TYPES;
 pub use form::*;
 pub use prepare::CANONICAL;
 
@@ -22,8 +24,8 @@ use std::ffi::{c_char, c_uint};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::compile::ParsedModule;
 use crate::library::api::{self, Api, copy_string};
+use crate::parsed::ParsedModule;
 use crate::{Error, Llvm};
 
 impl Llvm {

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use super::symbol::{EXTERNAL, INTERNAL, LINK_ONCE_ODR, WEAK_ODR, is_kernel};
 use super::{list, text};
 use crate::Error;
-use crate::compile::ParsedModule;
 use crate::library::api::{self, Api, c_string, copy_string};
+use crate::parsed::ParsedModule;
 
 /// None of these moves an access past a call, or changes the shape of a loop. Small functions are
 /// inlined so that `sroa` can split the structs that C++ copies between them.

@@ -5,7 +5,7 @@ use std::ffi::{c_int, c_uint};
 use std::ptr::null_mut;
 
 use super::value::ALLOWANCE;
-use super::{Block, Function, Global, Linkage, Param, Passing, Reader, list, text};
+use super::{Block, DECLARED_TYPES, Function, Global, Linkage, Param, Passing, Reader, list, text};
 use crate::library::api::{self, Owned};
 
 // Values of `LLVMLinkage`.
@@ -72,10 +72,16 @@ impl Reader<'_> {
             self.numbers.extend(params.iter().copied().zip(0..));
             let mut annotations = self.string_attributes(raw);
             annotations.extend(self.kernel_metadata(raw));
+            let (kernel, subprogram) =
+                (is_kernel((api.LLVMGetFunctionCallConv)(raw)), (api.LLVMGetSubprogram)(raw));
+            if kernel && !subprogram.is_null() {
+                let declared = self.declared_types(subprogram);
+                annotations.extend(declared.map(|types| (DECLARED_TYPES.to_owned(), types)));
+            }
             Function {
                 name: text(api.LLVMGetValueName2, raw),
                 linkage: linkage((api.LLVMGetLinkage)(raw)),
-                kernel: is_kernel((api.LLVMGetFunctionCallConv)(raw)),
+                kernel,
                 variadic: (api.LLVMIsFunctionVarArg)(signature) != 0,
                 result: self.ty((api.LLVMGetReturnType)(signature)),
                 annotations,

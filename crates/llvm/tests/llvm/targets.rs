@@ -105,7 +105,6 @@ fn the_vectorisers_run_only_when_asked() {
         })
     };
     assert_eq!(vectorised(CompileOptions::default().vectorizers), [false, false]);
-    assert_eq!(vectorised(Vectorizers::Slp), [false, true]);
     assert_eq!(vectorised(Vectorizers::Pipeline), [true, true]);
 }
 

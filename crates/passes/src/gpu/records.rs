@@ -9,7 +9,7 @@ use super::{Hidden, Interface, Report};
 use crate::ssa::{Cursor, Function, Kind, Rewrite, Value, expand, promote};
 use brilgpu_ir::format::Printf;
 use brilgpu_ir::opcode::{Combine, Variant};
-use brilgpu_ir::{Module, Op, Opcode, Target, Type};
+use brilgpu_ir::{Module, Op, Opcode, Type};
 
 /// The place of each word. All start as 0.
 pub mod header {
@@ -36,10 +36,7 @@ impl Report {
 
     /// The format, or the message.
     pub fn text<'m>(&self, module: &'m Module) -> &'m [u8] {
-        match self.target {
-            Target::Data(id) => module[id].as_c_string(),
-            _ => &[],
-        }
+        module.text(self.target)
     }
 
     /// For each operand that is a string, how much of it may be read.

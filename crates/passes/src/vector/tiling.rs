@@ -43,7 +43,9 @@ pub(super) fn choose_tile(
     // Rows share what depends on x alone, and columns what depends on y, so there are some of each.
     let rows =
         if uses_rows { largest_part(height, most / largest_part(across, most.min(2))) } else { 1 };
-    (Tile { lanes: layout.lanes, columns: largest_part(across, most / rows), rows }, reason)
+    let tile = Tile { lanes: layout.lanes, columns: largest_part(across, most / rows), rows };
+    let is_cramped = machine.width.is_none() && most > 1 && tile.columns * rows == 1;
+    (tile, if is_cramped { "the group's rows do not divide into wider tiles" } else { reason })
 }
 
 /// How many, whether they may be in several rows, and why. Nothing if scalar code is faster.

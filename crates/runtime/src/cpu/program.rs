@@ -60,16 +60,7 @@ impl Program for CpuProgram {
         if launch.geometry.group_count() == 0 {
             return Ok(Box::new(|_| Ok(())));
         }
-        let borrowed = |address| {
-            launch
-                .borrowed
-                .iter()
-                .rfind(|range| range.start <= address && address <= range.end)
-                .cloned()
-        };
-        let known = placed.known(launch, kernel, |address| {
-            cpu.heap.around(address).or_else(|| borrowed(address))
-        });
+        let known = placed.known(launch, kernel, |address| cpu.heap.around(address));
         let compile = |known: &_| cpu.compiler.compile(module, launch.kernel, known);
         let code = variants.get(module, launch, known, compile)?;
         let address_of = |id| placed.data_address(id).expect("shared data is in scratch memory");

@@ -16,10 +16,16 @@ const VIGIL: Duration = Duration::from_micros(50);
 type Work<'a> = &'a (dyn Fn(usize) + Sync);
 
 pub(super) struct Team {
-    shared: Arc<Shared>,
-    helpers: Vec<JoinHandle<()>>,
+    threads: usize,
     /// Held by the thread whose work is on offer.
-    leader: Mutex<()>,
+    helpers: Mutex<Helpers>,
+}
+
+struct Helpers {
+    shared: Arc<Shared>,
+    handles: Vec<JoinHandle<()>>,
+    /// The child of a fork has none of its parent's threads.
+    process: u32,
 }
 
 #[derive(Default)]
@@ -52,28 +58,43 @@ fn spin_until(is_done: impl Fn() -> bool) -> bool {
     true
 }
 
+impl Helpers {
+    fn new(threads: usize) -> std::io::Result<Self> {
+        let mut helpers =
+            Self { shared: Arc::default(), handles: Vec::new(), process: std::process::id() };
+        for number in 1..threads {
+            let (shared, builder) = (helpers.shared.clone(), std::thread::Builder::new());
+            let handle = builder.stack_size(STACK_BYTES).spawn(move || shared.help(number))?;
+            helpers.handles.push(handle);
+        }
+        Ok(helpers)
+    }
+
+    fn are_ours(&self) -> bool {
+        self.process == std::process::id()
+    }
+}
+
 impl Team {
     pub fn new(threads: usize) -> std::io::Result<Self> {
-        let mut team =
-            Self { shared: Arc::default(), helpers: Vec::new(), leader: Mutex::default() };
-        for number in 1..threads {
-            let (shared, builder) = (team.shared.clone(), std::thread::Builder::new());
-            team.helpers.push(builder.stack_size(STACK_BYTES).spawn(move || shared.help(number))?);
-        }
-        Ok(team)
+        Ok(Self { threads, helpers: Mutex::new(Helpers::new(threads)?) })
     }
 
     pub fn threads(&self) -> usize {
-        1 + self.helpers.len()
+        self.threads
     }
 
     /// Calls `work` on this thread, and on each helper that is free before that call returns.
     pub fn run(&self, work: Work) {
-        let Ok(_leading) = self.leader.try_lock() else { return work(0) };
+        let Ok(mut helpers) = self.helpers.try_lock() else { return work(0) };
+        if !helpers.are_ours() {
+            let Ok(fresh) = Helpers::new(self.threads) else { return work(0) };
+            *helpers = fresh;
+        }
         // SAFETY: only the lifetime changes. The offer is withdrawn, and every helper that took it
         // has finished, before this function returns or unwinds.
         let offered = unsafe { std::mem::transmute::<Work, Work<'static>>(work) };
-        let _offer = self.shared.offer(offered);
+        let _offer = helpers.shared.offer(offered);
         work(0);
     }
 }
@@ -138,9 +159,12 @@ impl Shared {
     }
 }
 
-impl Drop for Team {
+impl Drop for Helpers {
     fn drop(&mut self) {
+        if !self.are_ours() {
+            return self.handles.drain(..).for_each(std::mem::forget);
+        }
         self.shared.announce(|board| board.is_closed = true);
-        self.helpers.drain(..).for_each(|helper| _ = helper.join());
+        self.handles.drain(..).for_each(|helper| _ = helper.join());
     }
 }

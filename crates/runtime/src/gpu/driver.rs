@@ -38,6 +38,11 @@ pub(super) trait Driver: Send + Sync + 'static {
     fn launch(&self, kernel: &Self::Kernel, dispatch: &Dispatch) -> Outcome<()>;
 
     fn sync(&self) -> Outcome<()>;
+
+    /// Waits for what the process's other libraries have asked of the device.
+    fn wait_for_others(&self) -> Outcome<()> {
+        Err("it has no memory in common with them".to_owned())
+    }
 }
 
 pub(super) struct Properties {

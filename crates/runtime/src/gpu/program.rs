@@ -170,6 +170,14 @@ impl<D: Driver> Program for GpuProgram<D> {
         let compile = |known: &_| self.compile(launch.kernel, known);
         let code = self.variants.get(&placed.module, launch, known, compile)?;
         let dispatch = self.dispatch(launch, kernel, &code).map_err(refuse)?;
-        Ok(Box::new(move |out| self.run(launch, &code, dispatch, out)))
+        if launch.borrowed.is_empty() {
+            return Ok(Box::new(move |out| self.run(launch, &code, dispatch, out)));
+        }
+        // The memory's owner may be using it on any stream, before and after.
+        let others = self.gpu.driver.wait_for_others();
+        self.gpu.explain(others, || "wait for other libraries".to_owned())?;
+        Ok(Box::new(move |out| {
+            self.run(launch, &code, dispatch, out).and_then(|()| self.gpu.sync())
+        }))
     }
 }

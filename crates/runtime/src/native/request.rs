@@ -4,7 +4,7 @@ use crate::Fault;
 use brilgpu_interp::limits::{MAX_DEPTH, MAX_STACK_BYTES};
 use brilgpu_interp::{Operands, same_size};
 use brilgpu_ir::format::stop_message;
-use brilgpu_ir::{Function, FunctionKind, Instr, Module, Opcode, Position, Target, Type};
+use brilgpu_ir::{Function, FunctionKind, Instr, Module, Opcode, Position, Type};
 
 pub(super) struct Request<'a> {
     pub module: &'a Module,
@@ -32,10 +32,7 @@ impl Request<'_> {
 
     /// The format or message that the instruction names, if it names one.
     pub fn text(&self) -> &[u8] {
-        match self.instr.target {
-            Target::Data(data) => self.module[data].as_c_string(),
-            _ => &[],
-        }
+        self.module.text(self.instr.target)
     }
 
     /// Why compiled code could not do an instruction that is its own to do.

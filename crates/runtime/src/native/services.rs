@@ -57,10 +57,13 @@ impl<'a> Services<'a> {
     fn printf(&mut self, request: &Request) -> Result<(), Fault> {
         let string = |index: usize, most| match request.words[index] {
             0 => Err(request.blame(index, "is null")),
-            pointer => {
-                let why = "points to the device's memory, which host code can only `copy`";
-                read_string(host_address(pointer).ok_or_else(|| request.blame(index, why))?, most)
-            }
+            pointer => match host_address(pointer) {
+                Some(address) => read_string(address, most),
+                None => {
+                    let address = self.arrays.buffer(request, index, 1)?;
+                    self.arrays.device.string(address, most)
+                }
+            },
         };
         let format = Printf::parse(request.text()).map_err(Fault::new)?;
         let text = format.render(&Vec::from_iter(request.values()), string)?;

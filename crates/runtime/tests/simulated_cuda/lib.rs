@@ -93,6 +93,7 @@ export! {
     fn cuDevicePrimaryCtxRelease_v2(_: c_int) { SUCCESS }
     fn cuStreamCreate(_: *mut Stream, _: c_uint) { SUCCESS }
     fn cuStreamSynchronize(_: Stream) { SUCCESS }
+    fn cuCtxSynchronize() { SUCCESS }
     fn cuStreamDestroy_v2(_: Stream) { SUCCESS }
 
     fn cuMemAlloc_v2(address: &mut u64, bytes: usize) {

@@ -1,8 +1,8 @@
 //! The launch that `build` and `explain` compile for, since they have none in hand.
 
-use super::find_kernel;
 use crate::cli::options::LaneOptions;
-use crate::cli::report::Failure;
+use crate::failure::Failure;
+use crate::kernels::find_kernel;
 use brilgpu_codegen::Architecture;
 use brilgpu_ir::{
     Diagnostic, FuncId, FunctionKind, Geometry, Kernel, Limits, Module, Opcode, Space, Type, Vendor,
@@ -24,7 +24,7 @@ pub struct Assumed {
     /// What is promised of every launch
     #[arg(long, value_name = "PROMISE", value_delimiter = ',')]
     assume: Vec<Promise>,
-    /// For ptx and amdgpu, take the global offset as hidden parameters. Otherwise it is 0 there
+    /// For `--target` ptx and amdgpu, take the global offset as hidden parameters. Otherwise it is 0 there
     #[arg(long)]
     global_offset: bool,
     /// How much to optimise

@@ -3,7 +3,7 @@
 use super::explain::module_after;
 use super::target::{Compiled, Target, TargetOptions};
 use crate::cli::output::{make_folder, write_binary, write_file, write_text};
-use crate::cli::report::Failure;
+use crate::failure::Failure;
 use crate::sources::{Input, Settings, Sources};
 use brilgpu_llvm::Llvm;
 use brilgpu_passes::LAST_SCALAR_STAGE;
@@ -60,9 +60,7 @@ pub fn build_in_memory(module: String, target: &str, options: &[&str]) -> Result
 
 impl Build {
     pub fn execute(self, sources: &mut Sources) -> Result<(), Failure> {
-        if self.info.as_ref() == Some(&self.output) {
-            return Err(Failure::refusal("the code and `--info` need a file each"));
-        }
+        self.check_destinations()?;
         sources.stages = self.keep.as_ref().map(|_| Vec::new());
         let compiled = self.options.compile(self.target, &self.files, sources);
         if let Some(folder) = &self.keep {
@@ -92,6 +90,19 @@ impl Build {
         }
         self.info.map_or(Ok(()), |path| {
             write_text(&path, &format!("{:#}\n", serde_json::json!(built.info)))
+        })
+    }
+
+    fn check_destinations(&self) -> Result<(), Failure> {
+        let (code, info) = (place(&self.output), self.info.as_deref().map(place));
+        if info.as_ref() == Some(&code) {
+            return Err(Failure::refusal("the code and `--info` need a file each"));
+        }
+        let is_replaced = |input: &&PathBuf| {
+            input.is_file() && info.iter().chain([&code]).any(|output| *output == place(input))
+        };
+        self.files.iter().find(is_replaced).map_or(Ok(()), |input| {
+            Err(Failure::refusal(format!("the output would replace the input {}", input.display())))
         })
     }
 
@@ -130,4 +141,13 @@ impl Build {
             write_file(&folder.join(format!("{number}-{name}")), &bytes)
         })
     }
+}
+
+/// One name for a file that may not exist yet.
+fn place(path: &Path) -> PathBuf {
+    let in_its_folder = || {
+        let whole = std::path::absolute(path).ok()?;
+        Some(whole.parent()?.canonicalize().ok()?.join(whole.file_name()?))
+    };
+    path.canonicalize().ok().or_else(in_its_folder).unwrap_or_else(|| path.to_owned())
 }

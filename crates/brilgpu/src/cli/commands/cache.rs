@@ -1,7 +1,7 @@
 //! `brilgpu cache`.
 
 use crate::cli::output::{print, table};
-use crate::cli::report::Failure;
+use crate::failure::Failure;
 use brilgpu_cache::Cache;
 use clap::Args;
 

@@ -2,7 +2,7 @@
 
 use crate::cli::options::FormName;
 use crate::cli::output::write_text;
-use crate::cli::report::Failure;
+use crate::failure::Failure;
 use crate::sources::Sources;
 use brilgpu_syntax::Positions;
 use std::path::PathBuf;

@@ -1,7 +1,7 @@
 //! `brilgpu devices`.
 
 use crate::cli::output::{print, table};
-use crate::cli::report::Failure;
+use crate::failure::Failure;
 use brilgpu_runtime::{DeviceName, Options};
 
 pub fn execute() -> Result<(), Failure> {

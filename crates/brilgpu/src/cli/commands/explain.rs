@@ -2,7 +2,7 @@
 
 use super::assumed::{Assumed, Purpose};
 use crate::cli::output::{print, table};
-use crate::cli::report::Failure;
+use crate::failure::Failure;
 use crate::sources::Sources;
 use brilgpu_ir::{FuncId, FunctionKind, Module, ast};
 use brilgpu_passes::vector::{GroupProgram, Machine, Tile};

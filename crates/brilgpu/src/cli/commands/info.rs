@@ -2,7 +2,7 @@
 
 use super::target::{Target, TargetOptions};
 use crate::cli::output::{print, print_json, table};
-use crate::cli::report::Failure;
+use crate::failure::Failure;
 use crate::sources::Sources;
 use brilgpu_codegen::info::{self, AggregateInfo, HiddenKind, KernelInfo};
 use std::path::PathBuf;

@@ -1,7 +1,7 @@
 //! `brilgpu ops`.
 
 use crate::cli::output::{print, print_json, table};
-use crate::cli::report::Failure;
+use crate::failure::Failure;
 use brilgpu_ir::Op;
 use serde_json::{Value, json};
 

@@ -4,7 +4,7 @@ use super::milliseconds;
 use crate::cli::StandIn;
 use crate::cli::options::DeviceOptions;
 use crate::cli::output::{program_output, table};
-use crate::cli::report::{Failure, Status};
+use crate::failure::{Failure, Status};
 use crate::sources::Sources;
 use brilgpu_ir::Module;
 use brilgpu_runtime::{Fault, Host, Native};

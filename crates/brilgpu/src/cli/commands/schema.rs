@@ -2,7 +2,7 @@
 
 use super::launch::launch_file_schema;
 use crate::cli::output::print_json;
-use crate::cli::report::Failure;
+use crate::failure::Failure;
 use brilgpu_ir::{Op, Scalar, Space};
 use serde_json::{Value, json};
 

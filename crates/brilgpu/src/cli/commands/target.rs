@@ -1,7 +1,7 @@
 //! What `build` compiles for, and the compiling.
 
 use super::assumed::{Assumed, Purpose};
-use crate::cli::report::Failure;
+use crate::failure::Failure;
 use crate::sources::Sources;
 use brilgpu_codegen::llvm::{Export, Spelling};
 use brilgpu_codegen::{Architecture, amdgpu, hsail, nvptx, processor, spirv};

@@ -107,6 +107,7 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
 }
 
 CUresult cuStreamSynchronize(CUstream stream) { return wait_for(stream); }
+CUresult cuCtxSynchronize(void) { return wait_for(own_stream()); }
 CUresult cuStreamDestroy(CUstream stream) { return destroy_stream(stream); }
 CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) { return allocate((void **)address, bytes); }
 CUresult cuMemFree(CUdeviceptr address) { return release((void *)address); }

@@ -84,6 +84,7 @@ hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags) {
 }
 
 hipError_t hipStreamSynchronize(hipStream_t stream) { return wait_for(stream); }
+hipError_t hipDeviceSynchronize(void) { return wait_for(own_stream()); }
 hipError_t hipStreamDestroy(hipStream_t stream) { return destroy_stream(stream); }
 hipError_t hipMalloc(void **address, size_t bytes) { return allocate(address, bytes); }
 hipError_t hipFree(void *address) { return release(address); }

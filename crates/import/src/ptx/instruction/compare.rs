@@ -7,7 +7,7 @@ use crate::Refusable;
 use crate::ptx::operands::pack;
 use crate::ptx::syntax::Arg;
 use crate::ptx::translator::Translator;
-use crate::ptx::types::{Ty, integer};
+use crate::ptx::types::Ty;
 use brilgpu_builtins::nvidia::float::flush;
 use brilgpu_ir::build::{Builder, Operand};
 use brilgpu_ir::{Opcode, Type};
@@ -118,7 +118,7 @@ pub fn set(t: &mut Translator, form: &mut Form) -> Refusable<()> {
             let [one, zero] = [1.0, 0.0].map(|value| b.float(result.lane(), value));
             b.op(Opcode::Select, [truth, &one, &zero])
         }
-        false => b.resize(truth, integer(result.bits / ty.lanes), true),
+        false => b.resize(truth, Type::holding(result.bits / ty.lanes), true),
     };
     let lanes: Vec<Operand> = truths[..ty.lanes as usize].iter().map(number).collect();
     let whole = pack(b, &lanes);

@@ -3,7 +3,7 @@
 use super::form::{Form, INTEGERS};
 use crate::Refusable;
 use crate::ptx::translator::Translator;
-use crate::ptx::types::{Ty, integer};
+use crate::ptx::types::Ty;
 use brilgpu_builtins::nvidia::bits::dot;
 use brilgpu_ir::build::{Builder, Operand};
 use brilgpu_ir::{Opcode, Type};
@@ -68,7 +68,8 @@ fn multiply(t: &mut Translator, form: &mut Form) -> Refusable<()> {
         if part != "wide" {
             return half_product(b, ty, part, &factors);
         }
-        let wide = factors.map(|factor| b.resize(&factor, integer(2 * ty.bits), ty.is_signed()));
+        let wide =
+            factors.map(|factor| b.resize(&factor, Type::holding(2 * ty.bits), ty.is_signed()));
         b.op(Opcode::Mul, &wide)
     })
 }

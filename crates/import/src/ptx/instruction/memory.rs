@@ -6,7 +6,7 @@ use crate::ptx::address::space_of;
 use crate::ptx::operands::{extract, pack};
 use crate::ptx::syntax::{Arg, StateSpace};
 use crate::ptx::translator::Translator;
-use crate::ptx::types::{Ty, integer};
+use crate::ptx::types::Ty;
 use crate::storage::aligned;
 use crate::{Refusable, unsupported};
 use brilgpu_builtins::nvidia::warp::{self, Members};
@@ -40,7 +40,7 @@ pub fn mov(t: &mut Translator, form: &mut Form) -> Refusable<()> {
         pieces @ (2 | 4)
             if parts.len().is_multiple_of(count) && ty.whole().bits() >= 8 * pieces =>
         {
-            Ok(integer(ty.whole().bits() / pieces))
+            Ok(Type::holding(ty.whole().bits() / pieces))
         }
         _ => Err("its operands do not have the parts that its type has".to_owned()),
     };
@@ -109,7 +109,7 @@ impl Access {
     /// What one operation reads or writes.
     fn unit(&self) -> Type {
         let ty = self.ty.whole();
-        if self.joined == 1 { ty } else { integer(ty.bits() * self.joined as u32) }
+        if self.joined == 1 { ty } else { Type::holding(ty.bits() * self.joined as u32) }
     }
 
     /// The operation and the address for one unit. The first states the alignment of the whole.

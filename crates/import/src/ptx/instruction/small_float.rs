@@ -5,7 +5,7 @@ use super::form::Form;
 use crate::Refusable;
 use crate::ptx::operands::{as_integer, extract, pack};
 use crate::ptx::translator::Translator;
-use crate::ptx::types::{Ty, integer};
+use crate::ptx::types::Ty;
 use brilgpu_ir::Opcode::*;
 use brilgpu_ir::Type;
 use brilgpu_ir::build::{Builder, Operand};
@@ -77,7 +77,7 @@ pub fn convert(t: &mut Translator, form: &mut Form) -> Refusable<()> {
     let codes: Vec<Operand> = lanes.concat().iter().map(code).collect();
     let high = b.with(Shl, &codes[1], format.room().into());
     let both = b.op(Or, [&high, &codes[0]]);
-    let both = b.resize(&both, integer(2 * format.room()), false);
+    let both = b.resize(&both, Type::holding(2 * format.room()), false);
     t.write(dest, &both)
 }
 
@@ -89,7 +89,7 @@ fn widen(
     rectifies: bool,
 ) -> Refusable<()> {
     let [dest, both] = form.operands()?;
-    let (both, b) = (t.read(both, integer(2 * format.room()))?, &mut *t.b);
+    let (both, b) = (t.read(both, Type::holding(2 * format.room()))?, &mut *t.b);
     let both = b.resize(&both, Type::I32, false);
     let lanes = [0, format.room()].map(|start| {
         let code = b.with(Lshr, &both, start.into());

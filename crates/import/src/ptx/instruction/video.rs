@@ -10,7 +10,7 @@ use crate::Refusable;
 use crate::ptx::operands::extract;
 use crate::ptx::syntax::Arg;
 use crate::ptx::translator::Translator;
-use crate::ptx::types::{Kind, Ty, integer};
+use crate::ptx::types::{Kind, Ty};
 use brilgpu_ir::Opcode::*;
 use brilgpu_ir::Type;
 use brilgpu_ir::build::{Builder, Operand};
@@ -26,7 +26,7 @@ impl Part {
     const WORD: Self = Self { bits: 32, index: 0 };
 
     fn of(self, b: &mut Builder, word: &Operand, ty: Type, is_signed: bool) -> Operand {
-        let narrow = extract(b, word, self.index * self.bits, integer(self.bits));
+        let narrow = extract(b, word, self.index * self.bits, Type::holding(self.bits));
         b.resize(&narrow, ty, is_signed)
     }
 

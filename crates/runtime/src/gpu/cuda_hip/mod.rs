@@ -95,4 +95,9 @@ impl Driver for CudaHip {
     fn sync(&self) -> Outcome<()> {
         self.queue.wait()
     }
+
+    fn wait_for_others(&self) -> Outcome<()> {
+        // SAFETY: it takes nothing.
+        self.queue.call(|driver| unsafe { (driver.wait_for_all)() })
+    }
 }

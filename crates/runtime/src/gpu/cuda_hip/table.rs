@@ -79,6 +79,7 @@ functions! {
 
         create_stream = cuStreamCreate | hipStreamCreateWithFlags (*mut Handle, c_uint) -> Status;
         wait = cuStreamSynchronize | hipStreamSynchronize (Handle) -> Status;
+        wait_for_all = cuCtxSynchronize | hipDeviceSynchronize () -> Status;
         destroy_stream = cuStreamDestroy_v2 | hipStreamDestroy (Handle) -> Status;
 
         allocate = cuMemAlloc_v2 | hipMalloc (*mut Address, usize) -> Status;

@@ -15,7 +15,7 @@ use brilgpu_ir::{Space, Type};
 use devices::Device;
 use program::Kernel;
 use std::ffi::c_void;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 const MEM_READ_WRITE: u64 = 1;
 const KERNEL_EXEC_INFO_SVM_PTRS: u32 = 0x11b6;
@@ -58,7 +58,7 @@ impl OpenCl {
     }
 
     fn allocations(&self) -> MutexGuard<'_, Vec<u64>> {
-        self.allocations.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::device::lock(&self.allocations)
     }
 
     /// # Safety

@@ -265,12 +265,6 @@ fn no_value(tree: &Tree) -> Diagnostic {
 
 /// Refuses a number of operands outside the range.
 fn expect_count(subject: &str, given: usize, least: usize, most: usize, at: &Tree) -> Parsed<()> {
-    let wanted = match most {
-        _ if (least..=most).contains(&given) => return Ok(()),
-        usize::MAX => format!("at least {least}"),
-        _ if least == most => least.to_string(),
-        _ => format!("{least} or {most}"),
-    };
-    let plural = if wanted.rsplit(' ').next() == Some("1") { "" } else { "s" };
-    Err(at.error(format!("`{subject}` takes {wanted} operand{plural}, not {given}")))
+    let wanted = brilgpu_ir::format::miscount("operand", given, least, most);
+    wanted.map_or(Ok(()), |wanted| Err(at.error(format!("`{subject}` takes {wanted}"))))
 }

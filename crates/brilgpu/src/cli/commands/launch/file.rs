@@ -159,14 +159,7 @@ impl LaunchFile {
     }
 
     pub fn geometry(&self) -> Geometry {
-        let padded = |given: &[u64], rest| {
-            std::array::from_fn(|axis| given.get(axis).copied().unwrap_or(rest))
-        };
-        Geometry {
-            axes: self.grid.len().max(self.block.len()).max(self.offset.len()) as u64,
-            offset: padded(&self.offset, 0),
-            dynamic_shared_bytes: self.shared_bytes,
-            ..Geometry::new(padded(&self.grid, 1), padded(&self.block, 1))
-        }
+        let sizes = Geometry::from_lists(&self.grid, &self.block, &self.offset);
+        Geometry { dynamic_shared_bytes: self.shared_bytes, ..sizes.expect("`sizes` has checked") }
     }
 }

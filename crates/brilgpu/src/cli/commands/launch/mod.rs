@@ -5,16 +5,17 @@ mod array;
 mod file;
 mod layout;
 
-use super::{find_kernel, milliseconds};
+use super::milliseconds;
 use crate::cli::StandIn;
 use crate::cli::options::DeviceOptions;
 use crate::cli::output::{make_folder, print, print_json, program_output, write_file};
-use crate::cli::report::Failure;
+use crate::failure::Failure;
+use crate::kernels::find_kernel;
 use crate::sources::Sources;
 use arguments::Argument;
 use array::Array;
 use brilgpu_ir::{Module, Space};
-use brilgpu_runtime::{Buffer, Device, Fault, Output, Program, Ready};
+use brilgpu_runtime::{Buffer, Device, Fault, Program, timed};
 use file::LaunchFile;
 use serde_json::json;
 use std::collections::HashSet;
@@ -166,12 +167,6 @@ impl Launch {
             )?),
         }
     }
-}
-
-fn timed(ready: Ready, device: &dyn Device, out: Output) -> Result<Duration, Fault> {
-    device.sync()?;
-    let start = Instant::now();
-    ready(out).and_then(|()| device.sync()).map(|()| start.elapsed())
 }
 
 /// Copies the arrays to the device, and returns the bits of every argument.

@@ -1,14 +1,11 @@
-//! A kernel's own memory, and accesses that not every GPU can make.
+//! Where a kernel's own shared and private memory lies.
 
 use super::interface::DYNAMIC_SHARED_ALIGN;
 use super::{Family, Gpu, Hidden, Interface, Launcher};
-use crate::analysis::{Cfg, Object, Origins};
+use crate::analysis::{Cfg, Object};
 use crate::known::WIDE_ALIGN;
-use crate::ssa::{
-    Cursor, Function, Inst, Kind, Rewrite, Substitution, Value, as_wide_as, expand, promote,
-};
-use brilgpu_ir::opcode::Combine;
-use brilgpu_ir::{Module, Op, Opcode, Space, Target, Type};
+use crate::ssa::{Cursor, Function, Inst, Kind, Rewrite, Substitution, Value, expand};
+use brilgpu_ir::{Module, Opcode, Space, Target, Type};
 use std::collections::BTreeMap;
 
 /// NVIDIA allows more shared memory only if it is dynamic.
@@ -54,6 +51,10 @@ impl Storage {
             Some((object, Place { inst, array, bytes, align }))
         };
         Self(Cfg::new(function).insts(function).filter_map(place).collect())
+    }
+
+    pub(super) fn has_any(&self, space: Space) -> bool {
+        self.in_space(space).next().is_some()
     }
 
     fn in_space(&self, space: Space) -> impl Iterator<Item = (&Object, &Place)> {
@@ -168,72 +169,4 @@ impl Cursor<'_> {
             self.binary(Opcode::Or, is_inside, earlier)
         })
     }
-}
-
-/// Leaves only integers and floats in memory, and no atomics on private memory.
-pub(crate) fn simplify_accesses(function: &mut Function, storage: &Storage) {
-    use Opcode::*;
-    let origins = Origins::new(function, &Cfg::new(function));
-    let accesses =
-        |op: Op| matches!(op.code, Load | Store | Atomic | AtomicCas | AtomicLoad | AtomicStore);
-    expand(function, |cursor, op, value| {
-        if !accesses(op) {
-            return Rewrite::Keep;
-        }
-        let Inst { mut args, ty: result, .. } = cursor.function[value].clone();
-        let element = cursor.ty(args[0]).pointee().expect("an address is a pointer");
-        let stored =
-            if element.is_int() || element.is_float() { element } else { as_wide_as(element) };
-        let space = origins.of(cursor.function, args[0]).space;
-        let space =
-            cursor.ty(args[0]).space().filter(|&own| own != Space::Generic).unwrap_or(space);
-        if stored != element {
-            args[0] = cursor.pointing_at(args[0], stored);
-            args[1..].iter_mut().for_each(|arg| *arg = cursor.bits_of(*arg, stored));
-        }
-        let as_written = |cursor: &mut Cursor| {
-            cursor.add(Inst::new(Kind::Op(op, Target::None), result.map(|_| stored), &args))
-        };
-        let found = match space {
-            _ if matches!(op.code, Load | Store) => as_written(cursor),
-            Space::Private => unshared_atomic(cursor, op, &args),
-            Space::Generic if storage.in_space(Space::Private).next().is_some() => {
-                let mut extents = storage.extents(cursor, Space::Private);
-                extents.iter_mut().for_each(|(_, bytes)| *bytes = cursor.with(Sub, *bytes, 1));
-                let address = cursor.bits_of(args[0], Type::INT);
-                let (is_private, old) =
-                    (cursor.is_within(address, &extents), cursor.function.add_variable());
-                cursor.either(is_private, |cursor, is_private| {
-                    let found = if is_private {
-                        unshared_atomic(cursor, op, &args)
-                    } else {
-                        as_written(cursor)
-                    };
-                    result.inspect(|_| cursor.set(old, found));
-                });
-                cursor.get(old, stored)
-            }
-            _ => as_written(cursor),
-        };
-        result.map(|ty| if stored == element { found } else { cursor.value_of(found, ty) }).into()
-    });
-    promote(function);
-}
-
-/// Does an atomic's work with plain accesses, and gives what was there.
-fn unshared_atomic(cursor: &mut Cursor, op: Op, args: &[Value]) -> Value {
-    let ty = cursor.ty(args[0]).pointee().expect("an address is a pointer");
-    let old = cursor.compute(Opcode::Load, ty, &args[..1]);
-    let new = match (op.code, op.combine().and_then(Combine::opcode)) {
-        (Opcode::AtomicLoad, _) => return old,
-        (Opcode::AtomicCas, _) => {
-            let bits = [old, args[1]].map(|value| cursor.bits_of(value, as_wide_as(ty)));
-            let matches = cursor.compute(Opcode::Eq, Type::BOOL, &bits);
-            cursor.compute(Opcode::Select, ty, &[matches, args[2], old])
-        }
-        (_, Some(code)) => cursor.binary(code, old, args[1]),
-        _ => args[1],
-    };
-    cursor.effect(Opcode::Store, &[args[0], new]);
-    old
 }
