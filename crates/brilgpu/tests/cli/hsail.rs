@@ -45,6 +45,7 @@ fn more_live_values_than_registers_are_spilled() {
 }
 
 #[test]
+#[ignore = "needs Clang"]
 fn every_segment_is_used() {
     let source = "constant int table[] = {1, 2, 3};
         kernel void k(global int *out, local int *scratch) {
@@ -69,6 +70,7 @@ fn every_segment_is_used() {
 }
 
 #[test]
+#[ignore = "needs Clang"]
 fn what_hsail_cannot_say_is_refused() {
     let wide =
         "(kernel k ((p (ptr int)))\n(subgroup.require 32) (set! (at p) (subgroup.ballot true)))";

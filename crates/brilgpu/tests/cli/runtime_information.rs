@@ -21,6 +21,7 @@ fn each(list: &Value, key: &str) -> Value {
 }
 
 #[test]
+#[ignore = "needs Clang"]
 fn parameters_are_described() {
     let cuda = "__global__ void k(const unsigned *in, float2 at, int n) {}";
     let folder = Folder::with(&[("k.cl", SOURCE), ("k.cu", cuda)]);
@@ -73,6 +74,7 @@ fn a_kernel_with_a_plain_symbol_has_its_source_types() {
 }
 
 #[test]
+#[ignore = "needs Clang"]
 fn a_parameter_is_hidden_only_where_there_is_no_other_way() {
     let folder = Folder::with(&[("k.cl", SOURCE)]);
     let hidden = |options| {
@@ -92,6 +94,7 @@ fn a_parameter_is_hidden_only_where_there_is_no_other_way() {
 }
 
 #[test]
+#[ignore = "needs Clang"]
 fn hsail_carries_its_information() {
     let folder = Folder::with(&[("k.cl", SOURCE)]);
     let text = folder.brilgpu("build k.cl --target hsail").succeeds();
@@ -109,6 +112,7 @@ fn hsail_carries_its_information() {
 }
 
 #[test]
+#[ignore = "needs Clang"]
 fn the_schema_names_every_key() {
     fn check(value: &Value, schema: &str) {
         value.as_array().into_iter().flatten().for_each(|entry| check(entry, schema));
@@ -125,6 +129,7 @@ fn the_schema_names_every_key() {
 }
 
 #[test]
+#[ignore = "needs Clang"]
 fn each_stage_is_kept_even_if_a_later_one_fails() {
     let folder =
         Folder::with(&[("k.cl", SOURCE), ("bad.cl", "void f(void); kernel void k() { f(); }")]);
@@ -141,6 +146,7 @@ fn each_stage_is_kept_even_if_a_later_one_fails() {
 }
 
 #[test]
+#[ignore = "needs Clang"]
 fn a_higher_level_optimises_more() {
     let source = "kernel void k(global int *p) { int a[4]; for (int i = 0; i < 4; i++) a[i] = p[i]; p[0] = a[0] + a[3]; }";
     let folder = Folder::with(&[("k.cl", source)]);
@@ -171,6 +177,7 @@ fn launch_with_offset(launch: Brilgpu) {
 }
 
 #[test]
+#[ignore = "needs Clang"]
 fn a_launch_file_gives_an_offset() {
     for device in ["interp", "cpu"] {
         launch_with_offset(crate::common::brilgpu("launch --device").arg(device));
