@@ -4,8 +4,8 @@
 mod api;
 mod cli;
 mod failure;
-mod kernels;
 mod sources;
+mod symbols;
 
 pub use api::{
     Arg, Buffer, Built, Device, Diagnostic, Element, ElementType, Error, Format, Grid, Kernel,

@@ -107,6 +107,9 @@ const char *brilgpu_error_message(const struct BrilgpuError *error);
 // A JSON list of its diagnostics, each as `--message-format json` writes it.
 const char *brilgpu_error_json(const struct BrilgpuError *error);
 
+// What `brilgpu_device_run` had printed before it failed. It lasts as long as the error.
+const struct BrilgpuBytes *brilgpu_error_output(const struct BrilgpuError *error);
+
 void brilgpu_error_free(struct BrilgpuError *error);
 
 const char *brilgpu_bytes_data(const struct BrilgpuBytes *bytes);

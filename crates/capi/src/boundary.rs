@@ -7,6 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 pub struct Error {
     message: CString,
     json: CString,
+    output: Bytes,
 }
 
 /// Bytes that the caller owns, with a zero after them.
@@ -17,7 +18,15 @@ pub(crate) type Outcome<T = ()> = Result<T, Error>;
 impl Error {
     fn new(message: &str, diagnostics: &Value) -> Self {
         let text = |text: &str| CString::new(text.replace('\0', "\\0")).expect("it has no zero");
-        Self { message: text(message), json: text(&diagnostics.to_string()) }
+        Self {
+            message: text(message),
+            json: text(&diagnostics.to_string()),
+            output: Bytes::new(""),
+        }
+    }
+
+    pub(crate) fn after(self, output: Bytes) -> Self {
+        Self { output, ..self }
     }
 }
 
@@ -110,6 +119,12 @@ pub extern "C" fn brilgpu_error_message(error: Option<&Error>) -> *const c_char 
 #[unsafe(no_mangle)]
 pub extern "C" fn brilgpu_error_json(error: Option<&Error>) -> *const c_char {
     error.map_or(c"[]", |error| &error.json).as_ptr()
+}
+
+/// What `brilgpu_device_run` had printed before it failed. It lasts as long as the error.
+#[unsafe(no_mangle)]
+pub extern "C" fn brilgpu_error_output(error: Option<&Error>) -> Option<&Bytes> {
+    error.map(|error| &error.output)
 }
 
 #[unsafe(no_mangle)]

@@ -61,8 +61,10 @@ pub unsafe extern "C" fn brilgpu_device_run(
     give(out, || {
         let mut printed = Vec::new();
         // SAFETY: by the header's rules, which cover the kernels too.
-        unsafe { given(device)?.0.run(&given(module)?.0, &texts(args)?, &mut printed)? };
-        Ok(Bytes::new(printed))
+        match unsafe { given(device)?.0.run(&given(module)?.0, &texts(args)?, &mut printed) } {
+            Ok(()) => Ok(Bytes::new(printed)),
+            Err(error) => Err(Error::from(error).after(Bytes::new(printed))),
+        }
     })
 }
 

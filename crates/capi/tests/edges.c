@@ -12,7 +12,7 @@ static void fails(BrilgpuError *error, const char *part) {
 static void host_code_and_data(void) {
     const char *source = "(data table (ptr.global i32) () 5)"
                          "(kernel k () (printf \"ok\"))"
-                         "(function main ((n int)) (print (+ n 1)))";
+                         "(function main ((n int)) (print (+ n 1)) (assert (> n 0)))";
     BrilgpuModule *module;
     BrilgpuDevice *device;
     BrilgpuProgram *program;
@@ -32,6 +32,9 @@ static void host_code_and_data(void) {
     assert(!brilgpu_device_run(device, module, (const char *[]){"41", NULL}, &text));
     assert(!strcmp(brilgpu_bytes_data(text), "42\n"));
     brilgpu_bytes_free(text);
+    BrilgpuError *error = brilgpu_device_run(device, module, (const char *[]){"0", NULL}, &text);
+    assert(!text && !strcmp(brilgpu_bytes_data(brilgpu_error_output(error)), "1\n"));
+    fails(error, "assertion");
     assert(!brilgpu_program_load(device, module, &program));
     assert(!brilgpu_program_data(program, "table", &table));
     assert(!brilgpu_buffer_read(table, &word, sizeof word) && word == 5);

@@ -2,7 +2,7 @@
 
 use crate::Fault;
 use brilgpu_ir::opcode::Variant;
-use brilgpu_ir::{DataId, FuncId, Geometry, Limits, Op, Opcode, Vendor};
+use brilgpu_ir::{DataId, FaultKind, FuncId, Geometry, Limits, Op, Opcode, Vendor};
 use std::io::Write;
 
 /// A device that holds the module being run. Requests take effect in the order they are made.
@@ -46,17 +46,26 @@ pub trait Device {
     /// Waits for every launch.
     fn sync(&mut self) -> Result<(), Fault>;
 
-    /// The bytes up to the first zero, and at most `most`.
-    fn string(&mut self, address: u64, most: usize) -> Result<Vec<u8>, Fault> {
-        let (mut text, mut byte) = (Vec::new(), [0]);
-        while text.len() < most {
-            self.read(address + text.len() as u64, &mut byte)?;
-            if byte == [0] {
-                break;
+    /// The bytes up to the first zero, and at most `most`, of an array that has `room` more.
+    fn string(&mut self, address: u64, room: u64, most: usize) -> Result<Vec<u8>, Fault> {
+        const PIECE: u64 = 256;
+        let (mut text, end) = (Vec::new(), room.min(most as u64));
+        for start in (0..end).step_by(PIECE as usize) {
+            let mut piece = vec![0; PIECE.min(end - start) as usize];
+            let written = self.read(address + start, &mut piece)?;
+            for (index, &byte) in piece.iter().enumerate() {
+                if written.as_ref().is_some_and(|written| !written[index]) {
+                    let fault = Fault::new("a string on the device has an unwritten byte");
+                    return Err(fault.of_kind(FaultKind::Unwritten));
+                } else if byte == 0 {
+                    return Ok(text);
+                }
+                text.push(byte);
             }
-            text.extend(byte);
         }
-        Ok(text)
+        let unended =
+            || Fault::new("a string on the device has no zero before the end of its array");
+        (text.len() == most).then_some(text).ok_or_else(unended)
     }
 
     /// The bits of `target.is`, or of a `device.` opcode.

@@ -1,5 +1,6 @@
 """Arguments that the native code does not know, as ones that it does."""
 
+import ctypes
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ def as_known(number: int, given: Any) -> object:
     if isinstance(given, np.bool | np.integer):
         return int(given)
     if isinstance(given, np.float16 | np.float32 | np.float64):
-        return SizedFloat(float(given), given.dtype.char)
+        return SizedFloat(float(given), given.dtype.char, given.itemsize)
     if isinstance(given, float):
         return float(given)
     if isinstance(given, np.ndarray):
@@ -28,6 +29,8 @@ def as_known(number: int, given: Any) -> object:
         raise Error(f"argument {number}: kernels cannot use {given.dtype}")
     if hasattr(given, "__dlpack__"):
         return _capsule(given)
+    if isinstance(given, ctypes.Array):
+        return np.asarray(given)
     raise Error(f"argument {number}: a {type(given).__name__} is no number or array")
 
 

@@ -96,15 +96,27 @@ class Buffer:
         shape = (len(chosen), *row)
         return Buffer._within(self._memory, start, shape, self.dtype, self.device)
 
+    def view(self, dtype: DTypeLike) -> "Buffer":
+        """Its memory, as one axis of other elements."""
+        return Buffer._over(self._memory, np.dtype(dtype), self.device)
+
+    @staticmethod
+    def _over(memory: _native.Buffer, dtype: np.dtype[Any], device: Device) -> "Buffer":
+        if dtype.itemsize == 0 or memory.size() % dtype.itemsize:
+            raise Error(f"{memory.size()} bytes are no whole number of {dtype}")
+        shape = (memory.size() // dtype.itemsize, *dtype.shape)
+        return Buffer._within(memory, 0, shape, dtype.base, device)
+
     def write(self, array: ArrayLike) -> None:
         """It broadcasts. An array's type must convert safely, and Python's numbers must fit."""
         elements = _on_the_host(array)
         is_typed = hasattr(array, "dtype") or hasattr(array, "__dlpack__")
-        is_integers = elements.dtype.kind in "iu" and self.dtype.kind in "iu"
-        if not is_typed and (is_integers or self.dtype.kind == "f"):
-            elements = np.asarray(array, self.dtype)
-        if not np.can_cast(elements.dtype, self.dtype):
-            raise Error(f"the buffer holds {self.dtype}, not {elements.dtype}")
+        if not np.can_cast(elements.dtype, self.dtype) and (
+            is_typed or not _all_fit(elements, self.dtype)
+        ):
+            raise Error(
+                f"the buffer holds {self.dtype}, which this {elements.dtype} does not fit"
+            )
         whole = np.broadcast_to(elements, self.shape)
         self._memory.copy(np.ascontiguousarray(whole, self.dtype), False)
 
@@ -119,7 +131,8 @@ class Buffer:
     ) -> NDArray[Any]:
         """On `cpu` it shares the buffer's memory."""
         if self.device.name == "cpu":
-            return np.array(_InPlace(self), dtype, copy=copy)
+            elements = np.asarray(_InPlace(self._memory)).view(self.dtype)
+            return np.array(elements.reshape(self.shape), dtype, copy=copy)
         if copy is False:
             raise ValueError(f"a buffer on `{self.device.name}` can only be copied")
         return np.asarray(self.numpy(), dtype)
@@ -140,13 +153,27 @@ class Buffer:
 class _InPlace:
     """NumPy keeps this alive, and so the memory."""
 
-    def __init__(self, buffer: Buffer) -> None:
-        self.memory = buffer._memory
+    def __init__(self, memory: _native.Buffer) -> None:
+        self.memory = memory
         self.__array_interface__ = {
-            **np.empty(0, buffer.dtype).__array_interface__,
-            "shape": buffer.shape,
-            "data": (self.memory.address(), False),
+            "version": 3,
+            "typestr": "|u1",
+            "shape": (memory.size(),),
+            "data": (memory.address(), False),
         }
+
+
+def _all_fit(numbers: NDArray[Any], dtype: np.dtype[Any]) -> bool:
+    """An integer must be exact, and a float must not overflow."""
+    if numbers.dtype.kind in "iu" and dtype.kind in "iu":
+        limits = np.iinfo(dtype)
+        return bool(((limits.min <= numbers) & (numbers <= limits.max)).all())
+    if numbers.dtype.kind in "iuf" and dtype.kind == "f":
+        with np.errstate(over="ignore"):
+            return bool(
+                (np.isfinite(numbers.astype(dtype)) == np.isfinite(numbers)).all()
+            )
+    return False
 
 
 def _on_the_host(array: Any) -> NDArray[Any]:

@@ -5,6 +5,9 @@ from typing import Any
 class Error(Exception):
     """A module or a launch was refused, or a kernel met a fault."""
 
+    output = ""
+    """What `Module.run` had printed before it failed."""
+
     def __str__(self) -> str:
         return str(self.args[0]) if self.args else ""
 

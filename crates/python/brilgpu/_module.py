@@ -47,14 +47,8 @@ class Module:
         self, name: str, dtype: DTypeLike, device: str | Device | None = None
     ) -> Buffer:
         """Its global or constant data of that name, as its kernels on that device see it."""
-        device, dtype = Device(device), np.dtype(dtype)
-        memory = self._program(device).data(name)
-        if dtype.itemsize == 0 or memory.size() % dtype.itemsize:
-            raise Error(
-                f"`@{name}` has {memory.size()} bytes, which {dtype} does not divide"
-            )
-        shape = (memory.size() // dtype.itemsize, *dtype.shape)
-        return Buffer._within(memory, 0, shape, dtype.base, device)
+        device = Device(device)
+        return Buffer._over(self._program(device).data(name), np.dtype(dtype), device)
 
     def run(self, *args: object, device: str | Device | None = None) -> str:
         """Runs `@main` with fresh data, and gives what it printed."""
@@ -62,7 +56,7 @@ class Module:
             str(arg).lower() if isinstance(arg, bool | np.bool) else str(arg)
             for arg in args
         ]
-        return Device(device)._native.run(self._native, words).decode(errors="replace")
+        return Device(device)._native.run(self._native, words)
 
     def check(self) -> None:
         """A module loads even if some kernels could not be imported. This raises for those."""

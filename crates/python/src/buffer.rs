@@ -5,30 +5,40 @@ use brilgpu::ElementType;
 use pyo3::buffer::PyUntypedBuffer;
 use pyo3::prelude::*;
 
-/// Of a format as PEP 3118 has it. A struct whose members are all of one type counts as that type.
+/// Of a format as PEP 3118 has it. A struct that is full of one type counts as that type.
 pub fn element_type(format: &[u8], size: usize) -> Result<ElementType, String> {
-    let refusal =
-        || format!("kernels cannot use elements of the format `{}`", format.escape_ascii());
-    // Members' names stand between colons.
-    let codes = format.split(|&byte| byte == b':').step_by(2).flatten();
-    let letters = codes.filter(|code| !b"T{}(),0123456789@=<x".contains(code));
     let is_struct = format.starts_with(b"T{");
-    let mut types = letters.map(|&letter| match letter {
-        b'?' => Ok(ElementType::Bool),
-        b'b' | b'B' => Ok(ElementType::I8),
-        b'h' | b'H' => Ok(ElementType::I16),
-        b'i' | b'I' => Ok(ElementType::I32),
-        b'l' | b'L' if size == 4 && !is_struct => Ok(ElementType::I32),
-        b'l' | b'L' | b'q' | b'Q' | b'n' | b'N' => Ok(ElementType::I64),
-        b'e' => Ok(ElementType::F16),
-        b'f' => Ok(ElementType::F32),
-        b'd' => Ok(ElementType::F64),
-        b's' if is_struct => Ok(ElementType::I8),
-        _ => Err(refusal()),
-    });
-    let first = types.next().ok_or_else(refusal)??;
-    types.try_fold(first, |so_far, next| {
-        Ok(if so_far == next? { so_far } else { ElementType::Struct })
+    let (mut types, mut filled) = (Vec::new(), 0usize);
+    // Members' names stand between colons.
+    for member in format.split(|&byte| byte == b':').step_by(2) {
+        let digits = member.split(|byte| !byte.is_ascii_digit());
+        let counts = digits.filter_map(|digits| str::from_utf8(digits).ok()?.parse().ok());
+        let count = counts.fold(1, usize::saturating_mul);
+        for &letter in member.iter().filter(|code| !b"T{}(),0123456789@=<".contains(code)) {
+            let (element, bytes) = match letter {
+                b'?' => (ElementType::Bool, 1),
+                b'b' | b'B' => (ElementType::I8, 1),
+                b'h' | b'H' => (ElementType::I16, 2),
+                b'i' | b'I' => (ElementType::I32, 4),
+                b'l' | b'L' if size == 4 => (ElementType::I32, 4),
+                b'l' | b'L' | b'q' | b'Q' | b'n' | b'N' => (ElementType::I64, 8),
+                b'e' => (ElementType::F16, 2),
+                b'f' => (ElementType::F32, 4),
+                b'd' => (ElementType::F64, 8),
+                b'x' | b's' | b'w' | b'Z' if is_struct => (ElementType::Struct, 0),
+                _ => {
+                    let format = format.escape_ascii();
+                    return Err(format!("kernels cannot use elements of the format `{format}`"));
+                }
+            };
+            types.push(element);
+            filled = filled.saturating_add(count.saturating_mul(bytes));
+        }
+    }
+    types.dedup();
+    Ok(match types[..] {
+        [only] if filled == size => only,
+        _ => ElementType::Struct,
     })
 }
 

@@ -24,8 +24,8 @@ pub struct SizedFloat(f64, ElementType);
 #[pymethods]
 impl SizedFloat {
     #[new]
-    fn new(number: f64, format: &str) -> PyResult<Self> {
-        Ok(Self(number, element_type(format.as_bytes(), 0).map_err(refuse)?))
+    fn new(number: f64, format: &str, size: usize) -> PyResult<Self> {
+        Ok(Self(number, element_type(format.as_bytes(), size).map_err(refuse)?))
     }
 }
 

@@ -112,11 +112,15 @@ impl Device {
     }
 
     /// Gives what it printed.
-    fn run(&self, py: Python, module: &Module, args: Vec<String>) -> PyResult<Vec<u8>> {
+    fn run(&self, py: Python, module: &Module, args: Vec<String>) -> PyResult<String> {
         let (args, mut printed) = (Vec::from_iter(args.iter().map(String::as_str)), Vec::new());
         // SAFETY: the package's documentation says what a kernel must keep to.
-        py.detach(|| unsafe { self.0.run(&module.0, &args, &mut printed) }).map_err(raise)?;
-        Ok(printed)
+        let outcome = py.detach(|| unsafe { self.0.run(&module.0, &args, &mut printed) });
+        let printed = String::from_utf8_lossy(&printed).into_owned();
+        match outcome.map_err(raise) {
+            Ok(()) => Ok(printed),
+            Err(error) => error.value(py).setattr("output", printed).and(Err(error)),
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 """What fits a parameter, and what is refused."""
 
+import ctypes
+
 import brilgpu
 import numpy as np
 import pytest
@@ -25,6 +27,7 @@ def read_only(values):
         (1, np.zeros(4, [("a", ">f4")]), "2: kernels cannot use"),
         (1, np.zeros(4, [("a", "f8")]), "holds `f64`"),
         (1, np.zeros(4, "f4,i4"), "holds structs"),
+        (1, np.zeros(4, "f4,i4")[["f0"]], "holds structs"),
         (1, X, "a list is no number or array"),
         (1, 7, "takes an array"),
         (1, brilgpu.Buffer(np.float32(X), "interp"), "another device"),
@@ -59,6 +62,10 @@ def test_wrong_counts_are_named():
         ("unsigned char *", np.zeros(2, "?"), np.zeros(2)),
         ("long long *", np.zeros(2, "u8"), np.zeros(2, "i4")),
         ("void *", np.zeros(2, "f4,i8"), 1),
+        ("const char *", np.zeros(2), 1),
+        ("float16 *", np.zeros(2, "f2"), 1),
+        ("own::int2 *", np.zeros(2, "i8,c8"), 1),
+        ("own::real *", (ctypes.c_double * 2)(), np.zeros(2, "f4")),
         ("int", -(2**31), 2**31),
         ("unsigned", 2**31, -1),
     ],
@@ -66,6 +73,8 @@ def test_wrong_counts_are_named():
 def test_cuda_is_held_to_its_declarations(declared, right, wrong):
     source = f"""#include <cuda_fp16.h>
         #include <cuda_bf16.h>
+        struct float16 {{ short bits; }};
+        namespace own {{ struct int2 {{ long x, y; }}; using real = double; }}
         extern "C" __global__ void plain({declared} x) {{}}
         __global__ void mangled({declared} x) {{}}"""
     module = brilgpu.parse(source, "cuda")

@@ -36,9 +36,18 @@ def test_a_write_loses_nothing():
     for right in [[1, 2], np.int16([1, 2])]:
         buffer.write(right)
         assert buffer.numpy().tolist() == [1, 2]
-    for wrong in [np.int64([1, 2]), [1.5, 2], [2**32, 1]]:
-        with pytest.raises((brilgpu.Error, OverflowError)):
+    for wrong in [np.int64([1, 2]), [1.5, 2], [np.int64(2**32), 1], None]:
+        with pytest.raises(brilgpu.Error, match="does not fit"):
             buffer.write(wrong)
+    with pytest.raises(brilgpu.Error, match="does not fit"):
+        buffer.view("f4").write(1e300)
+
+
+def test_a_view_has_other_elements():
+    padded = np.dtype("u1,f8", align=True)
+    buffer = brilgpu.Buffer(np.array([(1, 2.5), (3, 4.5)], padded), "cpu")
+    assert np.asarray(buffer).dtype == padded
+    assert buffer[1:].view("f8").numpy()[1] == 4.5
 
 
 class Tensor:
@@ -72,9 +81,10 @@ class OldTensor(Tensor):
 def test_a_tensor_is_used_in_place_and_given_back(kind):
     y = np.float32([Y])
     tensor = kind(y)
-    references = sys.getrefcount(y)
+    before = sys.getrefcount(y)
     saxpy()(2, kind(np.float32([0, *X])[1:]), tensor, 4, **ONE)
-    assert y.tolist() == [EXPECTED] and sys.getrefcount(y) == references
+    after = sys.getrefcount(y)
+    assert y.tolist() == [EXPECTED] and after == before
 
 
 def test_a_wrong_tensor_is_named():

@@ -146,6 +146,24 @@ def test_cudas_constant_memory_is_set_by_its_name():
     assert seen[0] == 2.5
 
 
+def test_data_is_never_guessed():
+    for number in "12":
+        source = f"""static __device__ float c[2];
+            __global__ void k{number}(float *p) {{ c[threadIdx.x] += *p; }}"""
+        Path(f"{number}.cu").write_text(source)
+    assert brilgpu.load("1.cu").data("c", "f4").shape == (2,)
+    with pytest.raises(brilgpu.Error, match="any of"):
+        brilgpu.load("1.cu", "2.cu").data("c", "f4")
+    with pytest.raises(brilgpu.Error, match="no data"):
+        brilgpu.load("1.cu").data("text", "u1")
+
+
+def test_a_failed_run_keeps_its_output():
+    with pytest.raises(brilgpu.Error) as raised:
+        brilgpu.parse("(function main () (print 1) (trap))", "sexp").run()
+    assert pickle.loads(pickle.dumps(raised.value)).output == "1\n"
+
+
 def test_a_dictionary_links_builds_and_has_places():
     def module(value, op="const"):
         instr = {"op": op, "dest": "x", "type": "f32", "value": value}

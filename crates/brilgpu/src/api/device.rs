@@ -1,8 +1,8 @@
 //! Devices, and modules on them.
 
 use super::{Buffer, Element, Error, Kernel, Module};
+use crate::symbols::{find_data, find_kernel};
 use brilgpu_cache::Cache;
-use brilgpu_import::plain_name;
 use brilgpu_runtime::gpu::Backend;
 use brilgpu_runtime::{self as runtime, DeviceName, Host, Options};
 use std::fmt;
@@ -141,20 +141,17 @@ pub struct Program {
 impl Program {
     /// A C++ kernel goes by its name in the source, or by its symbol.
     pub fn kernel(&self, name: &str) -> Result<Kernel, Error> {
-        let id = crate::kernels::find_kernel(&self.module, name).map_err(Error::of)?;
+        let id = find_kernel(&self.module, name).map_err(Error::of)?;
         self.module.require_supported(id).map_err(Error::of)?;
         Ok(Kernel::new(self.clone(), id))
     }
 
     /// The module's global or constant data of that name, such as a `__constant__` array of CUDA.
+    /// Clang may fold `const`, `static` and OpenCL's `constant` data into kernels, so do not write to that.
     pub fn data<T: Element>(&self, name: &str) -> Result<Buffer<T>, Error> {
-        let is_named = |own: &str| own == name || plain_name(own).is_some_and(|own| own == name);
-        let mut all = self.module.data().iter().filter(|(_, data)| !data.library);
-        let (id, data) = all
-            .find(|(_, data)| is_named(&data.name))
-            .ok_or_else(|| Error::new(format!("the module has no data `@{name}`")))?;
+        let id = find_data(&self.module, name).map_err(Error::of)?;
         let address = self.inner.data_address(id).map_err(Error::of)?;
-        let (bytes, each) = (data.size as usize, size_of::<T>());
+        let (bytes, each) = (self.module[id].size as usize, size_of::<T>());
         if !bytes.is_multiple_of(each) {
             let why = format!("`@{name}` has {bytes} bytes, which is no multiple of {each}");
             return Err(Error::new(why));

@@ -2,7 +2,7 @@
 
 use super::argument::{Given, Owner};
 use super::{Arg, Device, ElementType};
-use brilgpu_import::source_types::{is_signed, pointee_named};
+use brilgpu_import::source_types::{CUDA_LANES, is_signed, pointee_named};
 use brilgpu_ir::eval::{from_f64, to_f64};
 use brilgpu_ir::{KernelParam, Space, Type};
 
@@ -21,7 +21,7 @@ impl Parameter {
         let source_type = declared.source_type.as_deref();
         let typed = declared.ty.pointee().filter(|&to| to != Type::I8 && !declared.untyped);
         Self {
-            element: typed.or_else(|| pointee_named(source_type?)),
+            element: typed.or_else(|| pointee_named(source_type?, CUDA_LANES)),
             is_signed: source_type.and_then(is_signed),
             // An integer that is given an array may be used for anything.
             is_written: is_stored_to || !declared.ty.is_pointer(),

@@ -3,7 +3,7 @@
 use super::source::{reader_of, with_excerpts};
 use super::{Error, Format, Source};
 use crate::cli::build_in_memory;
-use crate::kernels::unsupported_in;
+use crate::symbols::unsupported_in;
 use brilgpu_codegen::info::Info;
 use brilgpu_ir::ast;
 use brilgpu_syntax::{Form, Positions};

@@ -94,6 +94,9 @@ fn the_host_prints_strings_that_are_on_the_device() {
     let source = r#"(function main () (printf "%s %.2s|" "one" "two"))"#;
     for device in ["--device interp", "--device cpu"] {
         assert_eq!(agrees(device, source), "one tw|");
+        let unended = r#"(data s (ptr.constant i8) () 65 66) (data t (ptr.constant i8) () 0)
+                         (function main () (printf "%.2s" s) (printf "%s" s))"#;
+        faults_alike(device, unended, "no zero");
     }
 }
 

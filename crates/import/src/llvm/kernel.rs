@@ -4,7 +4,7 @@ use super::bits::regroup_any;
 use super::function::Translator;
 use super::layout::{Part, byte_pointer, cells};
 use super::{PADDING, Refusable, unsupported};
-use crate::source_types::pointee_named;
+use crate::source_types::{OPENCL_LANES, pointee_named};
 use crate::storage::check_storage;
 use crate::symbols::{identifier, parameter_types};
 use brilgpu_ir::build::Operand;
@@ -73,7 +73,7 @@ impl Translator<'_> {
             }
         }
         let scalar = match (&param.passing, &param.ty.kind) {
-            (Passing::Direct, TypeKind::Pointer { .. }) => pointee_named(source_type)
+            (Passing::Direct, TypeKind::Pointer { .. }) => pointee_named(source_type, OPENCL_LANES)
                 .unwrap_or(Type::I8)
                 .pointer(launchable(parts[0].ty.space())),
             (Passing::Direct, TypeKind::Int(1 | 8 | 16 | 32 | 64) | TypeKind::Float(_)) => {
@@ -96,13 +96,17 @@ impl Translator<'_> {
         Ok((Vec::new(), vec![value]))
     }
 
-    /// As OpenCL's metadata, C++'s symbol or the debug information has them.
+    /// As OpenCL's metadata has it, or else the debug information or C++'s symbol.
     fn source_types(&self) -> Vec<String> {
         let function = self.function;
-        let listed = |key| function.annotation(key).to_vec();
         let mangled = parameter_types(&function.name).unwrap_or_default();
-        let mut lists = [listed("kernel_arg_type"), mangled, listed(DECLARED_TYPES)].into_iter();
-        lists.find(|types| types.len() == function.params.len()).unwrap_or_default()
+        let lists =
+            [function.annotation("kernel_arg_type"), function.annotation(DECLARED_TYPES), &mangled];
+        let first_known = |index: usize| {
+            let complete = lists.iter().filter(|types| types.len() == function.params.len());
+            complete.map(|types| &types[index]).find(|name| !name.is_empty()).cloned()
+        };
+        (0..function.params.len()).map(|index| first_known(index).unwrap_or_default()).collect()
     }
 
     fn name_source_type(&mut self, written: Option<&String>, values: &[Operand]) {

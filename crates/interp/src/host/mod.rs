@@ -92,7 +92,9 @@ impl Side for Host<'_> {
     ) -> Result<Vec<u8>, Fault> {
         let place = execution.locate(index, Extent::bytes(1))?;
         match execution.engine.memory.array(place) {
-            array if array.remote => self.device.string(array.base + place.offset, most),
+            array if array.remote => {
+                self.device.string(array.base + place.offset, array.size - place.offset, most)
+            }
             _ => execution.string(index, most),
         }
     }

@@ -79,6 +79,23 @@ fn split_exponent(scientific: &str) -> (&str, i32) {
     (digits, exponent.parse().expect("`{:e}` writes a decimal exponent"))
 }
 
+/// As in "1 byte" and "2 bytes".
+pub fn count(number: impl Display, noun: &str) -> String {
+    let number = number.to_string();
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
+/// What was wanted, unless `given` is from `least` to `most`.
+pub fn miscount(noun: &str, given: usize, least: usize, most: usize) -> Option<String> {
+    let wanted = match most {
+        _ if (least..=most).contains(&given) => return None,
+        usize::MAX => format!("at least {}", count(least, noun)),
+        _ if least == most => count(most, noun),
+        _ => format!("{least} or {}", count(most, noun)),
+    };
+    Some(format!("{wanted}, not {given}"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::float_text;
@@ -100,21 +117,4 @@ mod tests {
             assert_eq!(float_text(value), text);
         }
     }
-}
-
-/// As in "1 byte" and "2 bytes".
-pub fn count(number: impl Display, noun: &str) -> String {
-    let number = number.to_string();
-    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
-}
-
-/// What was wanted, unless `given` is from `least` to `most`.
-pub fn miscount(noun: &str, given: usize, least: usize, most: usize) -> Option<String> {
-    let wanted = match most {
-        _ if (least..=most).contains(&given) => return None,
-        usize::MAX => format!("at least {}", count(least, noun)),
-        _ if least == most => count(most, noun),
-        _ => format!("{least} or {}", count(most, noun)),
-    };
-    Some(format!("{wanted}, not {given}"))
 }

@@ -46,17 +46,19 @@ impl Reader<'_> {
         // SAFETY: it is a live type.
         let (own, tag) =
             unsafe { (text(self.api.LLVMDITypeGetName, ty), (self.api.LLVMGetDINodeTag)(ty)) };
+        // Its scope comes second. Without that, a name from a namespace would pass for another.
+        let is_global = self.children(ty).get(1).is_none_or(Option::is_none);
+        let own = Some(own).filter(|own| is_global && !own.is_empty());
         if kind != DERIVED_TYPE {
-            return Some(own).filter(|own| !own.is_empty());
+            return own;
         }
-        // The scope, which comes second, may be a type too.
         let base = self.type_name(self.first_of(ty, 2, &types), depth.checked_sub(1)?);
         match tag {
             POINTER => Some(base? + "*"),
             CONST => Some(base? + " const"),
             VOLATILE => Some(base? + " volatile"),
             RESTRICT => base,
-            TYPEDEF => base.or(Some(own)),
+            TYPEDEF => base.or(own),
             _ => None,
         }
     }

@@ -120,6 +120,18 @@ impl<'a> Arrays<'a> {
         Ok(address)
     }
 
+    /// For `%s` of a pointer into the device.
+    pub fn string(
+        &mut self,
+        request: &Request,
+        index: usize,
+        most: usize,
+    ) -> Result<Vec<u8>, Fault> {
+        let address = self.locate(request, index, 1)?;
+        let array = self.on_device.around(address).expect("it has been located");
+        self.device.string(address, array.end - address, most)
+    }
+
     /// A pointer operand that has that many bytes of one device array after it.
     fn locate(&mut self, request: &Request, index: usize, bytes: u64) -> Result<u64, Fault> {
         let address = request.words[index];

@@ -59,10 +59,7 @@ impl<'a> Services<'a> {
             0 => Err(request.blame(index, "is null")),
             pointer => match host_address(pointer) {
                 Some(address) => read_string(address, most),
-                None => {
-                    let address = self.arrays.buffer(request, index, 1)?;
-                    self.arrays.device.string(address, most)
-                }
+                None => self.arrays.string(request, index, most),
             },
         };
         let format = Printf::parse(request.text()).map_err(Fault::new)?;

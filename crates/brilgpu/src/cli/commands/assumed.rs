@@ -2,7 +2,7 @@
 
 use crate::cli::options::LaneOptions;
 use crate::failure::Failure;
-use crate::kernels::find_kernel;
+use crate::symbols::find_kernel;
 use brilgpu_codegen::Architecture;
 use brilgpu_ir::{
     Diagnostic, FuncId, FunctionKind, Geometry, Kernel, Limits, Module, Opcode, Space, Type, Vendor,

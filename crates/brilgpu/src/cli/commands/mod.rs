@@ -20,8 +20,8 @@ use crate::cli::StandIn;
 use crate::cli::options::Cli;
 use crate::cli::output::print;
 use crate::failure::Failure;
-use crate::kernels::unsupported_in;
 use crate::sources::Sources;
+use crate::symbols::unsupported_in;
 use clap::{CommandFactory, Subcommand};
 use std::path::PathBuf;
 

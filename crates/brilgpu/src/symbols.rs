@@ -1,7 +1,7 @@
-//! A module's kernels, as a user names and checks them.
+//! A module's kernels and data, as a user names and checks them.
 
 use crate::failure::Failure;
-use brilgpu_ir::{FuncId, Module};
+use brilgpu_ir::{DataId, FuncId, Module, Opcode, Target};
 use std::collections::HashSet;
 
 /// Loading has done most of the checking, but it lets through a module of which some kernels can run.
@@ -34,4 +34,33 @@ pub fn find_kernel(module: &Module, name: &str) -> Result<FuncId, Failure> {
             let others = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
             Failure::refusal(format!("there is no kernel `@{name}`; the module has {others}"))
         })
+}
+
+/// By its symbol, or by its name in the source.
+pub fn find_data(module: &Module, name: &str) -> Result<DataId, Failure> {
+    let code = module.functions().values().flat_map(|function| function.instrs());
+    let addressed = code.filter(|instr| instr.op.code == Opcode::Address).map(|instr| instr.target);
+    let pointers = module.data().values().flat_map(|data| &data.relocations);
+    let used: HashSet<_> = addressed.chain(pointers.map(|to| Target::Data(to.target))).collect();
+    let is_named = |symbol: &str, is_internal: bool| {
+        // The linker numbers the namesakes that files hide from each other.
+        let unnumbered = symbol.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix('.');
+        let unnumbered = unnumbered.filter(|_| is_internal).unwrap_or(symbol);
+        [symbol, unnumbered].contains(&name)
+            || brilgpu_import::plain_name(unnumbered).is_some_and(|plain| plain == name)
+    };
+    // Hidden data that nothing points to is an importer's note.
+    let found = module.data().iter().filter(|&(id, data)| {
+        !data.library
+            && (!data.internal || used.contains(&Target::Data(id)))
+            && is_named(&data.name, data.internal)
+    });
+    match &Vec::from_iter(found)[..] {
+        [] => Err(Failure::refusal(format!("the module has no data `@{name}`"))),
+        [(id, _)] => Ok(*id),
+        several => {
+            let names = Vec::from_iter(several.iter().map(|(_, data)| format!("`@{}`", data.name)));
+            Err(Failure::refusal(format!("`{name}` may be any of {}", names.join(", "))))
+        }
+    }
 }
