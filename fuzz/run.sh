@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fuzzes our parsers, starting from our own tests. It needs `cargo install cargo-fuzz`.
+# Fuzzes our parsers, starting from our own tests. It needs `cargo install --locked cargo-fuzz`.
 #
 #   fuzz/run.sh SECONDS [text | json | sexp | ptx | spirv | launch]...
 set -euo pipefail

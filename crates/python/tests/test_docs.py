@@ -17,7 +17,6 @@ ROOT = Path(__file__).parents[3]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w+) ?(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 QUICK = re.compile(r"(brilgpu|clang-22|nvcc|python) (?!-m )")
-NEEDS_ROCM = "/opt/rocm"
 
 
 def shell(command, folder, check, **options):
@@ -76,7 +75,7 @@ def test_the_code_runs(page, tmp_path):
             shell(f"brilgpu {action} - --from {form}", tmp_path, input=code, check=True)
         elif language == "sh":
             for command in code.replace("\\\n", "").splitlines():
-                if QUICK.match(command) and NEEDS_ROCM not in command:
+                if QUICK.match(command):
                     shell(f"set -o pipefail; {command}", tmp_path, check=True)
         elif language == "console":
             for session in code.split("$ ")[1:]:
