@@ -25,7 +25,24 @@ struct Helpers {
     shared: Arc<Shared>,
     handles: Vec<JoinHandle<()>>,
     /// The child of a fork has none of its parent's threads.
-    process: u32,
+    forks: usize,
+}
+
+/// How many forks led to this process. Asking for its id instead would cost each launch a system call.
+static FORKS: AtomicUsize = AtomicUsize::new(0);
+
+fn count_forks() {
+    #[cfg(unix)]
+    {
+        extern "C" fn in_the_child() {
+            FORKS.fetch_add(1, Ordering::Relaxed);
+        }
+        static REGISTERED: std::sync::Once = std::sync::Once::new();
+        REGISTERED.call_once(|| {
+            // SAFETY: the handler only adds to an atomic, which is allowed after a fork.
+            unsafe { libc::pthread_atfork(None, None, Some(in_the_child)) };
+        });
+    }
 }
 
 #[derive(Default)]
@@ -60,8 +77,9 @@ fn spin_until(is_done: impl Fn() -> bool) -> bool {
 
 impl Helpers {
     fn new(threads: usize) -> std::io::Result<Self> {
-        let mut helpers =
-            Self { shared: Arc::default(), handles: Vec::new(), process: std::process::id() };
+        count_forks();
+        let forks = FORKS.load(Ordering::Relaxed);
+        let mut helpers = Self { shared: Arc::default(), handles: Vec::new(), forks };
         for number in 1..threads {
             let (shared, builder) = (helpers.shared.clone(), std::thread::Builder::new());
             let handle = builder.stack_size(STACK_BYTES).spawn(move || shared.help(number))?;
@@ -71,7 +89,7 @@ impl Helpers {
     }
 
     fn are_ours(&self) -> bool {
-        self.process == std::process::id()
+        self.forks == FORKS.load(Ordering::Relaxed)
     }
 }
 
