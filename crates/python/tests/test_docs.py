@@ -21,7 +21,8 @@ QUICK = re.compile(r"(brilgpu|clang-22|nvcc|python) (?!-m )")
 
 def shell(command, folder, check, **options):
     words = ["bash", "-c", command]
-    environment = {**os.environ, "CARGO_TARGET_DIR": str(ROOT / "target")}
+    # In the project's own folder, Cargo would later take a page's changed crates for ours.
+    environment = {**os.environ, "CARGO_TARGET_DIR": str(ROOT / "target/docs-test")}
     return subprocess.run(
         words, cwd=folder, env=environment, text=True, check=check, **options
     )
